@@ -1,19 +1,19 @@
 """Turns the protocol's attrs classes into JSON and back, strictly."""
 
 import json
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator
+from itertools import islice
 from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
 import attrs
 import cattrs
+from cattrs.cols import list_structure_factory
 from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn, override
 
 T = TypeVar("T")
 Hook = Callable[[Any, Any], Any]
 
-MAX_DEPTH = 100
 _JSON_NAMES = {
     str: "a string",
     int: "an integer",
@@ -35,14 +35,11 @@ class ShapeError(ValueError):
     """A value does not fit its type. The message names each wrong field."""
 
 
-def structure(value: Any, kind: type[T]) -> T:
+def structure(value: Any, kind: type[T] | UnionType) -> T:
     try:
-        return _converter.structure(value, kind)
+        return _converter.structure(value, cast(type[T], kind))
     except Exception as error:
-        problems = cattrs.transform_error(error, "", _describe)
-        located = (problem.rpartition(" @ ") for problem in problems)
-        named = (f"{path.lstrip('.')}: {what}" if path else what for what, _, path in located)
-        raise ShapeError("; ".join(named)) from None
+        raise ShapeError("; ".join(islice(_problems(error, ""), 5))) from None
 
 
 def unstructure(value: Any) -> Any:
@@ -61,47 +58,19 @@ def wire_name(kind: type, field: str) -> str:
     return first + "".join(word.title() for word in rest)
 
 
-def jsonable(value: Any, depth: int = 0) -> Any:
-    """Copies any Python value, with readable text in place of what JSON cannot hold."""
-    if isinstance(value, str):
-        return readable(value)
-    if value is None or isinstance(value, int):
-        return value
-    if isinstance(value, float):
-        return value if math.isfinite(value) else str(value)
-    if depth == MAX_DEPTH:
-        return "(nested too deeply)"
-    return _jsonable_object(value, depth, set())
-
-
-def readable(text: str) -> str:
-    """Spells out lone surrogates, which strict JSON readers refuse."""
-    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
-
-
-def _jsonable_object(value: Any, depth: int, enclosing: set[int]) -> Any:
-    if value is None or isinstance(value, str | int | float) or depth == MAX_DEPTH:
-        return jsonable(value, depth)
-    if id(value) in enclosing:
-        return "(circular reference)"
-    inner = depth + 1, enclosing | {id(value)}
-    try:
-        if isinstance(value, Mapping):
-            return {readable(str(k)): _jsonable_object(v, *inner) for k, v in value.items()}
-        if isinstance(value, list | tuple):
-            return [_jsonable_object(item, *inner) for item in value]
-        if hasattr(type(value), "model_fields"):
-            return _jsonable_object(dict(value), *inner)
-        if hasattr(type(value), "__dataclass_fields__"):
-            fields = {name: getattr(value, name) for name in value.__dataclass_fields__}
-            return _jsonable_object(fields, *inner)
-        return readable(str(value))
-    except Exception:  # the agent's own __str__ or __iter__ may raise anything
-        return f"<{type(value).__name__}>"
-
-
-def _describe(error: BaseException, _: type | None) -> str:
-    return "is required" if isinstance(error, KeyError) else str(error.args[0])
+def _problems(error: BaseException, path: str) -> Iterator[str]:
+    if not isinstance(error, cattrs.BaseValidationError):
+        what = "is required" if isinstance(error, KeyError) else str(error)
+        yield f"{path.lstrip('.')}: {what}" if path else what
+        return
+    for inner in error.exceptions:
+        note = getattr(inner, "__notes__", [None])[-1]
+        if isinstance(note, cattrs.AttributeValidationNote):
+            yield from _problems(inner, f"{path}.{wire_name(error.cl, note.name)}")
+        elif isinstance(note, cattrs.IterableValidationNote):
+            yield from _problems(inner, f"{path}[{note.index}]")
+        else:
+            yield from _problems(inner, path)
 
 
 def _require(value: Any, *kinds: type) -> Any:
@@ -176,7 +145,7 @@ def _build_converter() -> cattrs.Converter:
     converter.register_structure_hook_func(lambda kind: get_origin(kind) is Literal, _literal)
     converter.register_structure_hook_factory(
         lambda kind: get_origin(kind) is list,
-        lambda kind: _checked(list, cattrs.cols.list_structure_factory(kind, converter)),
+        lambda kind: _checked(list, list_structure_factory(kind, converter)),
     )
     converter.register_structure_hook_factory(
         lambda kind: get_origin(kind) is dict,

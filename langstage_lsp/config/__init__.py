@@ -1,0 +1,1 @@
+"""Settings: flags > client settings > environment > langstage.toml > langgraph.json."""

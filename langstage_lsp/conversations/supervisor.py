@@ -1,0 +1,259 @@
+"""Keeps one agent loaded: starts it, reloads it when it changes, and restarts it when it dies."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from langstage_lsp.config.files import ConfigError
+from langstage_lsp.config.settings import Overrides, Settings, config_files, find_home, resolve
+from langstage_lsp.conversations.events import Signal, background
+from langstage_lsp.conversations.sources import Sources, digest_on_disk
+from langstage_lsp.conversations.spawn import Process
+from langstage_lsp.conversations.worker import Worker
+from langstage_lsp.protocol.calls import Method
+from langstage_lsp.protocol.codec import dumps
+from langstage_lsp.protocol.digests import digest
+from langstage_lsp.protocol.params import Failure, Status
+from langstage_lsp.protocol.pipe import Load
+from langstage_lsp.protocol.refusals import Refusal
+from langstage_lsp.storage.folders import state_folder
+from langstage_lsp.storage.records import Fingerprint
+
+_LOAD_SECONDS = 120
+_CRASH_LOOP = 3  # deaths in a row, each with no turn running and within _STABLE_SECONDS
+_STABLE_SECONDS = 60
+
+
+class AgentFailed(Refusal):
+    def __init__(self, failure: Failure) -> None:
+        super().__init__("agentFailed", failure.message)
+        self.failure = failure
+
+
+class Supervisor:
+    """Runs no workspace code before `start`, or before something asks for the agent.
+
+    `methods` are what the worker may call. A `temporary` agent keeps nothing and is not watched.
+    """
+
+    def __init__(self, overrides: Overrides, spare: Process | None, temporary: bool) -> None:
+        self.status = Status("unconfigured")
+        self.status_changed = Signal[[Status]]()
+        self.methods: dict[str, Method] = {}
+        self.settings: Settings | None = None
+        self.workspace = find_home(overrides)
+        self._overrides = overrides
+        self._spare = spare
+        self._temporary = temporary
+        self._sources = Sources(None if temporary else self._saved)
+        self._config: dict[str, str] = {}
+        self._load: Load | None = None
+        self._worker: Worker | None = None
+        self._workers: set[Worker] = set()
+        self._serving: asyncio.Task[None] | None = None
+        self._settled = asyncio.Event()
+        self._started = False
+        self._crashes = 0
+        self._read_settings()
+
+    @property
+    def label(self) -> str | None:
+        return self._load.source.label if self._load else None
+
+    def start(self) -> None:
+        if not self._started:
+            self._reload()
+
+    def configure(self, overrides: Overrides) -> None:
+        """Running turns finish on the agent that they began with."""
+        self._overrides, before = overrides, self._load
+        self._read_settings()
+        if self._started and (self._load is None or self._load != before):
+            self._reload()
+
+    async def restart(self) -> None:
+        self._crashes = 0
+        self._reload()
+        await self._settled.wait()
+
+    @contextlib.asynccontextmanager
+    async def use(self) -> AsyncIterator[Worker]:
+        """Waits for the loaded agent, and keeps it from being replaced meanwhile."""
+        worker = await self._ready()
+        worker.turns += 1
+        try:
+            yield worker
+        finally:
+            worker.turns -= 1
+            if not worker.turns and worker is not self._worker:
+                worker.close()
+            elif not worker.turns and worker.outdated:
+                self._reload()
+
+    def fingerprint(self, worker: Worker) -> Fingerprint:
+        return Fingerprint(_identity(worker.load), dict(worker.files))
+
+    def differs(self, asker: Fingerprint, worker: Worker | None = None) -> bool:
+        """Whether a resume would run other code, or with other settings, than those that asked."""
+        load, loaded = (worker.load, worker.files) if worker else (self._load, {})
+        return (
+            (load is not None and _identity(load) != asker.settings)
+            or any(loaded.get(path, known) != known for path, known in asker.files.items())
+            or self._sources.changed(asker.files)
+        )
+
+    def refresh(self) -> None:
+        """Takes up a save that the watcher has not reported yet."""
+        worker = self._worker
+        if self._sources.changed(self._config):
+            before = self._load, self.status
+            self._read_settings()
+            if self._started and not (self._load and self._load == before[0]):
+                self._outdate()
+        elif worker and not worker.outdated and self._sources.changed(worker.files):
+            self._outdate()
+
+    def release_spare(self) -> None:
+        """For a client that may never ask for the agent."""
+        if spare := self._spare:
+            self._spare = None
+            spare.release()
+
+    async def close(self) -> None:
+        self._retire()
+        self._sources.close()
+        self.release_spare()
+        for worker in self._workers:
+            worker.close()
+        await asyncio.gather(*(worker.ended for worker in self._workers))
+
+    async def _ready(self) -> Worker:
+        self.start()
+        self.refresh()
+        if self._worker and not self._worker.alive:
+            self._reload()
+        while True:
+            await self._settled.wait()
+            if self.status.error:
+                raise AgentFailed(self.status.error)
+            if self._worker and self.status.state == "ready":
+                return self._worker
+
+    def _read_settings(self) -> None:
+        paths = map(str, config_files(find_home(self._overrides)))
+        self._config = {path: digest_on_disk(path) for path in paths}
+        try:
+            settings = self.settings = resolve(self._overrides)
+        except ConfigError as error:
+            self._load, self._unloaded = None, Status("failed", error=Failure(str(error)))
+            return
+        self.workspace, project = settings.workspace, settings.project
+        self._unloaded = Status("unconfigured", error=Failure(settings.why_no_agent()))
+        self._load = settings.source and Load(
+            source=settings.source,
+            workspace=str(settings.workspace),
+            import_paths=[str(p) for p in (*project.import_paths, settings.workspace, settings.home)],
+            configurable=settings.configurable,
+            env=project.env,
+            env_file=project.env_file and str(project.env_file),
+            state=None if self._temporary else str(state_folder(settings.workspace)),
+            checkpoints=settings.get("checkpoints"),
+        )
+
+    def _saved(self, paths: set[str]) -> None:
+        # A new module may be the one whose absence failed the load.
+        known = self._worker.files if self._worker else {}
+        new_module = any(path.endswith(".py") and path not in known for path in paths)
+        if new_module and self._load and self.status.state == "failed":
+            self._reload()
+        else:
+            self.refresh()
+
+    def _outdate(self) -> None:
+        if self._worker and self._worker.turns:
+            self._worker.outdated = True
+        else:
+            self._crashes = 0
+            self._reload()
+
+    def _reload(self) -> None:
+        self._started = True
+        previous = self._retire()
+        self._read_settings()
+        self._sources.watch(self._config)
+        if self._load:
+            self._announce(Status("loading", self.label))
+            self._serving = background(self._serve(self._load, previous))
+        else:
+            self._announce(self._unloaded)
+
+    def _retire(self) -> Worker | None:
+        """Returns the worker that is on its way out, if any."""
+        if self._serving:
+            self._serving.cancel()
+        worker, self._worker = self._worker, None
+        if worker is None or worker.turns:
+            return None
+        worker.close()
+        return worker
+
+    async def _serve(self, load: Load, previous: Worker | None) -> None:
+        """The life of one worker."""
+        process, self._spare = self._spare or await Process.start(), None
+        try:
+            if previous:  # it may hold a port or a lock that the agent takes at import
+                await asyncio.shield(previous.ended)
+        except asyncio.CancelledError:
+            process.release()
+            raise
+        worker = self._adopt(process, load)
+        self._announce(await _load_status(worker))
+        if not worker.loaded.done() or worker.loaded.result().error:
+            return
+        since = time.monotonic()
+        await asyncio.wait([process.exited])
+        unprovoked = not worker.turns and time.monotonic() - since < _STABLE_SECONDS
+        self._crashes = self._crashes + 1 if unprovoked else 0
+        if self._crashes >= _CRASH_LOOP:
+            delay = min(2 ** (self._crashes - _CRASH_LOOP + 1), _STABLE_SECONDS)
+            why = await asyncio.shield(worker.ended)
+            message = f"{why} It has crashed {self._crashes} times in a row: next try in {delay} s."
+            self._announce(Status("failed", self.label, error=Failure(message)))
+            await asyncio.sleep(delay)
+        self._reload()
+
+    def _adopt(self, process: Process, load: Load) -> Worker:
+        worker = self._worker = Worker(process, load, self.methods)
+        # An agent that loads its own .env should be reloaded for it too.
+        env_file = load.env_file or str(Path(load.workspace, ".env"))
+        worker.files[env_file] = digest_on_disk(env_file)
+        worker.imported.connect(lambda: self._sources.watch([*self._config, *worker.files]))
+        self._workers.add(worker)
+        worker.ended.add_done_callback(lambda _: self._workers.discard(worker))
+        return worker
+
+    def _announce(self, status: Status) -> None:
+        (self._settled.clear if status.state == "loading" else self._settled.set)()
+        if status != self.status:
+            self.status = status
+            self.status_changed.emit(status)
+
+
+async def _load_status(worker: Worker) -> Status:
+    label = worker.load.source.label
+    why = f"The agent did not load within {_LOAD_SECONDS} s."
+    either: list[asyncio.Future[object]] = [worker.loaded, worker.ended]  # type: ignore[list-item]
+    await asyncio.wait(either, timeout=_LOAD_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+    if not worker.loaded.done():
+        worker.kill(why)
+        return Status("failed", label, error=Failure(await asyncio.shield(worker.ended)))
+    loaded = worker.loaded.result()
+    state = "failed" if loaded.error else "ready"
+    return Status(state, label, loaded.checkpointer, loaded.error, loaded.unsupported)  # type: ignore[arg-type]
+
+
+def _identity(load: Load) -> str:
+    settings = [load.source.target, load.source.graph, load.checkpoints]
+    return digest(dumps([*settings, sorted(load.configurable.items()), load.env]).encode())

@@ -1,0 +1,22 @@
+"""Where state lives. Never in the workspace, where a cloned repository could plant it."""
+
+import hashlib
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def state_folder(workspace: Path) -> Path:
+    root = os.environ.get("LANGSTAGE_STATE_DIR") or platformdirs.user_state_dir("langstage-lsp")
+    return Path(root).expanduser().resolve() / file_name(os.path.normcase(workspace))
+
+
+def file_name(key: str) -> str:
+    """A short name that is safe on any file system, whatever `key` holds."""
+    return hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()[:24]
+
+
+def make_private(folder: Path) -> Path:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
