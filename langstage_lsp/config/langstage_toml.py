@@ -82,7 +82,9 @@ def _document(text: str, path: Path) -> dict[str, Any]:
         pass
     except ValueError as error:
         line = re.search(r"at line (\d+)", str(error))
-        raise ConfigError(str(error), path, int(line[1]) if line else text.count("\n") + 1) from None
+        raise ConfigError(
+            str(error), path, int(line[1]) if line else text.count("\n") + 1
+        ) from None
     raise ConfigError(f"values nest at most {MAX_DEPTH} deep", path)
 
 

@@ -85,7 +85,7 @@ def _answer(question: Question, decisions: list[Decision]) -> Any:
             return {"decisions": [_langchain_decision(decision) for decision in decisions]}
         case "tool_approval":
             return _langchain_decision(first)
-        case "human" | "human_list":
+        case "human":
             pairs = zip(question.frame.action_requests, decisions, strict=True)
             return [_human_response(action, decision) for action, decision in pairs]
     if question.frame.form:

@@ -21,7 +21,9 @@ def rewind(library: Library, conversation: str, turn: int) -> None:
         library.watchers.catch_up(conversation)
 
 
-async def fork(library: Library, agent: Supervisor, conversation: str, turn: int, into: str) -> None:
+async def fork(
+    library: Library, agent: Supervisor, conversation: str, turn: int, into: str
+) -> None:
     with library.hold(conversation) as held:
         if held.turns:
             raise _running()

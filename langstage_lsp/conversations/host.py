@@ -51,7 +51,11 @@ class Host:
     # Turns. Cancelling the caller's task cancels the turn, which still returns its outcome.
 
     async def message(
-        self, conversation: str, content: str, sink: Sink, attachments: list[Attachment] | None = None
+        self,
+        conversation: str,
+        content: str,
+        sink: Sink,
+        attachments: list[Attachment] | None = None,
     ) -> Outcome:
         _require_fits(content)
         turn = Turn(TurnStart(0, content, attachments or None), Message(content), sink)
@@ -71,7 +75,9 @@ class Host:
             raise Refusal("agentChanged", AGENT_CHANGED)
         unanswered = [question for question in pending if question.frame.id not in interrupt_ids]
         start = TurnStart(0, decisions=given, interrupt_ids=interrupt_ids)
-        return await self._play(conversation, Turn(start, Resume(answers, unanswered, asked_by), sink))
+        return await self._play(
+            conversation, Turn(start, Resume(answers, unanswered, asked_by), sink)
+        )
 
     def steer(self, conversation: str, content: str) -> None:
         _require_fits(content)
@@ -199,5 +205,8 @@ async def _all(outcomes: list[asyncio.Future[object]]) -> None:
 
 
 def _require_fits(content: str) -> None:
-    if len(content) > MAX_MESSAGE_BYTES or len(content.encode(errors="replace")) > MAX_MESSAGE_BYTES:
+    if (
+        len(content) > MAX_MESSAGE_BYTES
+        or len(content.encode(errors="replace")) > MAX_MESSAGE_BYTES
+    ):
         raise Refusal("tooLarge", f"A message holds at most {MAX_MESSAGE_BYTES // 2**20} MB.")

@@ -145,7 +145,9 @@ class Ledger:
             record.memory = evolve(record.memory, unfinished=why)
         inner_first = sorted(calls, key=lambda call: call.parent is None)
         return [
-            f.ToolEnd(c.id, c.name, why, "error", int((now - self._opened.get(c, now)) * 1e3), c.parent)
+            f.ToolEnd(
+                c.id, c.name, why, "error", int((now - self._opened.get(c, now)) * 1e3), c.parent
+            )
             for c in inner_first
         ]
 

@@ -62,5 +62,7 @@ class Sources:
         # With no watches left, or a folder gone, the check before each turn still reloads.
         with contextlib.suppress(OSError):
             folders = self._folders
-            async for changes in awatch(*folders, recursive=False, step=_QUIET_MS, watch_filter=None):
+            async for changes in awatch(
+                *folders, recursive=False, step=_QUIET_MS, watch_filter=None
+            ):
                 on_save({path for _, path in changes})

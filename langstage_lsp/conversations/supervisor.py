@@ -154,7 +154,9 @@ class Supervisor:
         self._load = settings.source and Load(
             source=settings.source,
             workspace=str(settings.workspace),
-            import_paths=[str(p) for p in (*project.import_paths, settings.workspace, settings.home)],
+            import_paths=[
+                str(p) for p in (*project.import_paths, settings.workspace, settings.home)
+            ],
             configurable=settings.configurable,
             env=project.env,
             env_file=project.env_file and str(project.env_file),

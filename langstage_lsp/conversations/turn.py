@@ -11,7 +11,7 @@ from langstage_lsp.conversations.events import background
 from langstage_lsp.conversations.ledger import ABANDONED, CANCELLED, Ledger
 from langstage_lsp.conversations.supervisor import AgentFailed, Supervisor
 from langstage_lsp.conversations.watchers import Sink
-from langstage_lsp.conversations.worker import Worker
+from langstage_lsp.conversations.worker import STOPPED_BY_FORCE, Worker
 from langstage_lsp.protocol import frames as f
 from langstage_lsp.protocol import pipe
 from langstage_lsp.protocol.refusals import Refusal
@@ -22,9 +22,6 @@ AGENT_CHANGED = (
     "the action. Cancel the question, and ask again."
 )
 _STOP_SECONDS = 1.5
-_STOPPED_BY_FORCE = (
-    "The agent was restarted, because nothing else could stop a turn that was cancelled."
-)
 
 
 @frozen
@@ -149,11 +146,7 @@ class Turn:
         for content in record.undelivered:
             self.steer(content)
         done = await finished
-        if (usage := done.usage) and (before := self._usage):
-            usage = f.Usage(
-                before.input_tokens + usage.input_tokens, before.output_tokens + usage.output_tokens
-            )
-        self._usage = usage or self._usage
+        self._usage = f.total(self._usage, done.usage)
         return done
 
     def _take_steering(self) -> list[str]:
@@ -171,7 +164,7 @@ class Turn:
         async def insist() -> None:
             await asyncio.sleep(_STOP_SECONDS)
             if worker and self._run == run:
-                worker.kill(_STOPPED_BY_FORCE)
+                worker.kill(STOPPED_BY_FORCE)
 
         if worker and run:
             worker.send(pipe.Stop(run))
@@ -182,7 +175,7 @@ class Turn:
         if done.tainted:
             worker.outdated = True
             if worker.turns == 1:
-                worker.kill(_STOPPED_BY_FORCE)
+                worker.kill(STOPPED_BY_FORCE)
                 await asyncio.shield(worker.ended)
 
     def _end(self, done: pipe.Done) -> f.Outcome:

@@ -14,6 +14,7 @@ from langstage_lsp.protocol.calls import Calls, Method
 from langstage_lsp.protocol.codec import structure
 from langstage_lsp.protocol.frames import Error
 
+STOPPED_BY_FORCE = "The agent was restarted, because nothing else could stop a cancelled turn."
 _CLOSE_SECONDS = 1
 
 Listener = Callable[[pipe.Began | pipe.Output | pipe.Done], None]
@@ -84,7 +85,7 @@ class Worker:
         # A child that left the group may hold the pipe open for ever.
         await asyncio.wait([self._process.drained], timeout=0.5)
         self._process.release()
-        why = self._why_ended = self._why_ended or f"The agent's process {_cause(code)}."
+        why = self._why_ended = self._why_ended or _cause(code)
         self.calls.fail_all(why)
         runs, self._runs = self._runs, {}
         for number, listener in runs.items():
@@ -93,6 +94,8 @@ class Worker:
 
 
 def _cause(code: int) -> str:
+    if code == pipe.DEFIED:
+        return STOPPED_BY_FORCE
     if code >= 0:
-        return f"exited with code {code}"
-    return f"was ended by signal {-code} ({signal.strsignal(-code)})"
+        return f"The agent's process exited with code {code}."
+    return f"The agent's process was ended by signal {-code} ({signal.strsignal(-code)})."

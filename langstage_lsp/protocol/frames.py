@@ -240,3 +240,11 @@ def joined(frames: list[Frame]) -> list[Frame]:
             result.append(frame if len(pieces) == 1 else evolve(frame, content="".join(pieces)))
             pieces = []
     return result
+
+
+def total(first: Usage | None, second: Usage | None) -> Usage | None:
+    if first is None or second is None:
+        return first or second
+    return Usage(
+        first.input_tokens + second.input_tokens, first.output_tokens + second.output_tokens
+    )

@@ -9,8 +9,9 @@ from langstage_lsp.protocol.frames import Error, Frame, Interrupt, Usage
 from langstage_lsp.protocol.params import Checkpointer, Failure, Feature
 
 EMPTY = ""  # the checkpoint of a thread that holds nothing yet
+DEFIED = 113  # the exit code of a worker in which a cancelled tool would not stop
 
-Shape = Literal["hitl", "tool_approval", "human", "human_list", "form", "value", "breakpoint"]
+Shape = Literal["hitl", "tool_approval", "human", "form", "value", "breakpoint"]
 
 
 @frozen

@@ -132,7 +132,9 @@ class Transcripts(Database):
         self.release_deleted()
 
     def forgotten(self, agent: str) -> list[str]:
-        return [row[0] for row in self.rows("SELECT thread FROM forgotten WHERE agent = ?", [agent])]
+        return [
+            row[0] for row in self.rows("SELECT thread FROM forgotten WHERE agent = ?", [agent])
+        ]
 
     def mark_erased(self, thread: str) -> None:
         with self.transaction() as connection:

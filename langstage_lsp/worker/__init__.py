@@ -1,0 +1,1 @@
+"""The process that runs the user's agent. It never imports pygls."""

@@ -1,0 +1,41 @@
+"""The worker's start-up and exit."""
+
+import asyncio
+import atexit
+import gc
+import importlib
+import sys
+import traceback
+
+from langstage_lsp.worker.channel import Channel
+
+
+def main(channel: Channel) -> None:
+    gc.disable()  # imports make many objects and no garbage
+    # Done before the front names the agent, and before the workspace could shadow anything.
+    for module in ("langgraph.graph", "langchain", "langstage_lsp.worker.graph.agent"):
+        importlib.import_module(module)
+    from langstage_lsp.worker.service import Service
+
+    loop = asyncio.new_event_loop()
+    service = Service(channel, loop)
+    service.load(channel.wait_for_load())
+    gc.freeze()
+    gc.enable()
+    asyncio.set_event_loop(loop)
+    loop.run_until_complete(service.serve())
+
+
+if __name__ == "__main__":
+    code, channel = 0, Channel()
+    try:
+        main(channel)
+    except SystemExit as request:
+        code = request.code if isinstance(request.code, int) else 1
+    except BaseException:
+        traceback.print_exc()
+        code = 1
+    # A normal exit would wait for the agent's threads, which may never end.
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    channel.exit(code)

@@ -1,0 +1,1 @@
+"""Runs a LangGraph graph and turns its stream into frames."""

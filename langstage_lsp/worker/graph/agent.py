@@ -1,0 +1,160 @@
+"""A graph that runs in this process."""
+
+import contextlib
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.errors import GraphDrained
+from langgraph.runtime import RunControl
+from langgraph.types import Command, StateSnapshot
+
+from langstage_lsp.protocol.frames import Steer
+from langstage_lsp.protocol.params import AgentState, Checkpointer, Feature, Graph
+from langstage_lsp.protocol.pipe import EMPTY, Question
+from langstage_lsp.protocol.values import jsonable
+from langstage_lsp.worker.checkpoints.saver import CompactSqliteSaver
+from langstage_lsp.worker.graph import memory
+from langstage_lsp.worker.graph.inputs import Inputs, context_for, reply_in
+from langstage_lsp.worker.graph.memory import thread_config
+from langstage_lsp.worker.graph.messages import user_message
+from langstage_lsp.worker.graph.savers import Saver
+from langstage_lsp.worker.graph.tracer import Tracer
+from langstage_lsp.worker.graph.translator import AFTER_HOOKS, MODES, Translator
+from langstage_lsp.worker.questions import breakpoint_question
+from langstage_lsp.worker.run import Run
+
+
+class GraphAgent:
+    def __init__(self, graph: Any, saver: Saver, configurable: dict[str, Any]) -> None:
+        self.compiled = graph
+        self.saver = saver
+        self.configurable = configurable
+        self.inputs = Inputs(graph)
+        self.checkpointer = Checkpointer(type(saver).__name__, durable=True)
+        self.unsupported: list[Feature] = []
+        context_for(graph, configurable)  # settings that do not fit should fail the load
+
+    async def run(self, run: Run) -> list[Question]:
+        return await _GraphRun(self, run).play()
+
+    async def forget(self, thread: str) -> None:
+        await self.saver.adelete_thread(thread)
+
+    async def fork(self, thread: str, checkpoint: str | None, into: str) -> None:
+        await memory.copy_thread(self.saver, thread, checkpoint, into)
+
+    async def graph(self) -> Graph:
+        from langstage_lsp.worker.graph.drawing import describe
+
+        return describe(self.compiled)
+
+    async def state(self, thread: str, checkpoint: str | None) -> AgentState:
+        if checkpoint == EMPTY:
+            return AgentState({}, [])
+        snapshot = await self.compiled.aget_state(thread_config(thread, checkpoint))
+        return AgentState(jsonable(snapshot.values), list(snapshot.next))
+
+
+class _GraphRun:
+    def __init__(self, agent: GraphAgent, run: Run) -> None:
+        self._agent = agent
+        self._run = run
+        self._thread = run.request.memory.thread
+        self._tracer = Tracer(run)
+        self._translator = Translator(run, self._tracer)
+        self._external = not isinstance(agent.saver, CompactSqliteSaver)
+
+    async def play(self) -> list[Question]:
+        agent, request, translator = self._agent, self._run.request, self._translator
+        if request.answers is None:
+            start = await memory.prepare(agent.compiled, agent.saver, agent.inputs, request.memory)
+            messages = [*start.lead, *map(user_message, request.messages)]
+            drained = await self._stream(agent.inputs.of(messages), start)
+        else:
+            self._run.begin(
+                await memory.latest_checkpoint(agent.saver, self._thread), self._external
+            )
+            drained = await self._stream(
+                Command(resume=request.answers) if request.answers else None
+            )
+        await self._steer_while(drained)
+        if translator.questions:
+            return list(translator.questions.values())
+        if translator.at_breakpoint and (nodes := _next_nodes(await self._snapshot())):
+            return [breakpoint_question(nodes)]
+        if not (agent.inputs.history or translator.spoke) and translator.last_update:
+            node, update = translator.last_update
+            translator.say(reply_in(update), node)
+        return []
+
+    async def _steer_while(self, drained: bool) -> None:
+        """The graph has stopped between two steps, so that the user's text can be added."""
+        run, inputs, translator = self._run, self._agent.inputs, self._translator
+        replies = None
+        while drained:
+            state = await self._snapshot()
+            if all(node.endswith(AFTER_HOOKS) for node in state.next):  # the agent is finishing
+                drained = await self._stream(None)
+                continue
+            texts, run.steering, replies = run.steering, [], translator.replies
+            for text in texts:
+                run.emit(Steer(text))
+            messages = [*self._history(), *map(user_message, texts)]
+            drained = await self._stream(Command(update=inputs.of(messages)))
+        if replies == translator.replies and not (translator.questions or translator.at_breakpoint):
+            # No model ran after the text was added, so start the graph again to answer it.
+            await self._steer_while(await self._stream(inputs.of(self._history())))
+
+    async def _stream(self, input: Any, start: memory.Start | None = None) -> bool:
+        """Streams until the graph ends, pauses or fails. True if it was drained instead."""
+        agent, run, translator = self._agent, self._run, self._translator
+        # Until a branch has a checkpoint of its own, the thread still ends on the abandoned one.
+        branch = start.checkpoint if start and start.branches else None
+        if start and not branch:
+            run.begin(start.checkpoint, self._external)
+        control = RunControl()
+        parts = agent.compiled.astream(
+            input,
+            {**self._config(branch), "callbacks": [self._tracer]},
+            context=context_for(agent.compiled, agent.configurable),
+            stream_mode=MODES,
+            subgraphs=True,
+            control=control,
+            durability="sync" if branch else None,
+        )
+        try:
+            async with contextlib.aclosing(parts):
+                async for namespace, mode, data in parts:
+                    if branch and mode == "tasks":
+                        run.begin(branch, self._external)
+                        branch = None
+                    translator.feed(namespace, mode, data)
+                    if run.steering and mode == "updates" and not namespace and self._can_steer():
+                        control.request_drain()
+        except GraphDrained:
+            return True
+        return False
+
+    def _can_steer(self) -> bool:
+        """A model refuses a history in which a message stands between a call and its result."""
+        return bool(self._agent.inputs.history) and not self._translator.open_calls
+
+    def _history(self) -> list[Any]:
+        inputs = self._agent.inputs
+        return list(self._translator.state[inputs.history]) if inputs.needs_history else []
+
+    def _config(self, checkpoint: str | None = None) -> RunnableConfig:
+        return thread_config(self._thread, checkpoint, self._agent.configurable)
+
+    async def _snapshot(self) -> StateSnapshot:
+        state: StateSnapshot = await self._agent.compiled.aget_state(self._config(), subgraphs=True)
+        return state
+
+
+def _next_nodes(state: StateSnapshot) -> list[str]:
+    """The innermost nodes that would run next, since a breakpoint may be in a subgraph."""
+    nodes = []
+    for task in state.tasks:
+        inner = _next_nodes(task.state) if isinstance(task.state, StateSnapshot) else []
+        nodes += inner or ([task.name] if task.name in state.next else [])
+    return list(dict.fromkeys(nodes))

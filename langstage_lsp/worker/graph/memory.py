@@ -1,0 +1,81 @@
+"""Brings a thread to where the front says that the next turn must start."""
+
+from typing import Any
+
+from attrs import frozen
+from langchain_core.messages import BaseMessage
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import CheckpointTuple
+from langgraph.constants import END
+
+from langstage_lsp.protocol.pipe import EMPTY, Memory
+from langstage_lsp.worker.checkpoints.saver import CompactSqliteSaver
+from langstage_lsp.worker.graph.inputs import Inputs
+from langstage_lsp.worker.graph.messages import unanswered_calls
+from langstage_lsp.worker.graph.savers import Saver
+
+_CUT_OFF = "This call was cancelled or cut off before it finished."
+
+
+@frozen
+class Start:
+    """`lead` goes before the user's message. `branches` if the thread has gone on past here."""
+
+    checkpoint: str
+    lead: list[BaseMessage]
+    branches: bool
+
+
+def thread_config(
+    thread: str, checkpoint: str | None = None, settings: dict[str, Any] | None = None
+) -> RunnableConfig:
+    place = {"checkpoint_ns": "", "checkpoint_id": checkpoint} if checkpoint else {}
+    return {"configurable": {**(settings or {}), "thread_id": thread, **place}}
+
+
+async def prepare(graph: Any, saver: Saver, inputs: Inputs, memory: Memory) -> Start:
+    """A run that stopped halfway is never resumed: an approval in it could fire again."""
+    if memory.checkpoint == EMPTY:
+        await saver.adelete_thread(memory.thread)
+    latest = await latest_checkpoint(saver, memory.thread)
+    if latest == EMPTY:
+        return Start(EMPTY, [], branches=False)
+    checkpoint = memory.checkpoint or latest
+    if memory.unfinished and not memory.checkpoint:  # keeps the finished writes, drops the rest
+        settled = await graph.aupdate_state(thread_config(memory.thread), None, as_node=END)
+        checkpoint = latest = settled["configurable"]["checkpoint_id"]
+    lead: list[BaseMessage] = []
+    if inputs.history and (memory.unfinished or memory.checkpoint or inputs.needs_history):
+        state = await graph.aget_state(thread_config(memory.thread, checkpoint))
+        history = state.values.get(inputs.history) or []
+        text = {"content": memory.unfinished or _CUT_OFF}
+        lead = [result.model_copy(update=text) for result in unanswered_calls(history)]
+        lead = [*history, *lead] if inputs.needs_history else lead
+    return Start(checkpoint, lead, branches=checkpoint != latest)
+
+
+async def latest_checkpoint(saver: Saver, thread: str) -> str:
+    if isinstance(saver, CompactSqliteSaver):
+        return saver.latest_id(thread) or EMPTY
+    saved = await saver.aget_tuple(thread_config(thread))
+    return saved.checkpoint["id"] if saved else EMPTY
+
+
+async def copy_thread(saver: Saver, thread: str, checkpoint: str | None, into: str) -> None:
+    """Copies a checkpoint with its ancestors, whose writes a delta channel is rebuilt from."""
+    line: list[CheckpointTuple] = []
+    config: RunnableConfig | None = thread_config(thread, checkpoint)
+    while config and (saved := await saver.aget_tuple(config)):
+        line.append(saved)
+        config = saved.parent_config
+    target: RunnableConfig = {"configurable": {"thread_id": into, "checkpoint_ns": ""}}
+    known: dict[str, Any] = {}
+    for saved in reversed(line):
+        versions = saved.checkpoint["channel_versions"]
+        new = {name: version for name, version in versions.items() if known.get(name) != version}
+        target, known = await saver.aput(target, saved.checkpoint, saved.metadata, new), versions
+        by_task: dict[str, list[tuple[str, Any]]] = {}
+        for task, channel, value in (saved.pending_writes or ()) if saved is not line[0] else ():
+            by_task.setdefault(task, []).append((channel, value))
+        for task, writes in by_task.items():
+            await saver.aput_writes(target, writes, task)

@@ -1,0 +1,215 @@
+"""Turns the parts of a graph's stream into frames, so that each thing is shown exactly once."""
+
+import time
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+from attrs import Factory, define
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
+
+from langstage_lsp.protocol import frames as f
+from langstage_lsp.protocol.pipe import Question
+from langstage_lsp.protocol.values import fields_of, jsonable
+from langstage_lsp.worker.graph import messages
+from langstage_lsp.worker.graph.tracer import MODEL_CALL, PARENT, Tracer
+from langstage_lsp.worker.questions import question
+from langstage_lsp.worker.run import Run
+
+MODES = ["messages", "updates", "custom", "values", "tasks"]
+BEFORE_HOOKS = (".before_agent", ".before_model")
+AFTER_HOOKS = (".after_model", ".after_agent")
+_MIDDLEWARE_KEYS = ("lc_source", "lc_internal_call")
+
+Namespace = tuple[str, ...]
+
+
+@define
+class _Shown:
+    """Text shown in the current step, which a node around `path` may return again as its own."""
+
+    path: str
+    node: str
+    parent: str | None
+    id: str = Factory(lambda: uuid.uuid4().hex)
+    text: list[str] = Factory(list)
+    streamed: bool = True
+
+
+class Translator:
+    """Text comes from `messages` mode as models make it. All else comes from `updates`, which
+    has tool results only after middleware has had its say. `values` tells history from news.
+    """
+
+    def __init__(self, run: Run, tracer: Tracer) -> None:
+        self.questions: dict[str, Question] = {}
+        self.at_breakpoint = False
+        self.replies = 0
+        self.spoke = False
+        self.state: Any = None
+        self.last_update: Any = None
+        self._run = run
+        self._tracer = tracer
+        now = time.monotonic()
+        self.open_calls = {(c.parent, c.id): (c.name, now) for c in run.request.open_calls}
+        self._handled: dict[object, Any] = {}  # holding each message keeps its id() its own
+        self._shown: dict[str, _Shown] = {}
+        self._streamed: set[str | None] = set()
+        self._graphs: set[Namespace] = set()
+        self._nodes: dict[str, float] = {}
+        self._todos: dict[str | None, list[f.Todo]] = {}
+        self._redacts = False
+
+    def feed(self, namespace: Namespace, mode: str, data: Any) -> None:
+        if mode == "messages":
+            self._on_model_output(*data)
+            return
+        parent = self._tracer.parents.get("|".join(namespace)) if namespace else None
+        if mode == "updates":
+            self._on_updates(namespace, parent, data)
+        elif mode == "values":
+            self._on_state(namespace, data)
+        elif mode == "tasks":
+            self._on_task(namespace, parent, data)
+        elif mode == "custom":
+            self._run.emit(f.Custom(jsonable(data), parent))
+
+    def say(self, text: str, node: str) -> None:
+        self._emit_text(_Shown(node, node, None), "", text)
+
+    def _on_model_output(self, message: BaseMessage, metadata: Mapping[str, Any]) -> None:
+        call = metadata.get(MODEL_CALL)
+        if (shown := self._shown.get(call or "")) is None:
+            node = metadata.get("langgraph_node", "")
+            own = node.endswith(BEFORE_HOOKS + AFTER_HOOKS) or metadata.keys() & _MIDDLEWARE_KEYS
+            if call is None or own:
+                return
+            path = _path(metadata.get("langgraph_checkpoint_ns", "").split("|"))
+            shown = self._shown[call] = _Shown(path, node, metadata.get(PARENT))
+        self._streamed.add(message.id)
+        self._emit_text(shown, *messages.parts(message))
+
+    def _on_state(self, namespace: Namespace, state: Any) -> None:
+        first = namespace not in self._graphs
+        self._graphs.add(namespace)
+        for items in messages.lists_in(state):
+            items = items if first else self._after_last_prompt(items)
+            self._handled.update(zip(map(messages.identity, items), items, strict=True))
+        if not namespace:
+            self.state = state
+            self._shown.clear()
+            self._run.work.children.clear()  # a finished step's processes are meant to stay
+
+    def _on_task(self, namespace: Namespace, parent: str | None, task: Mapping[str, Any]) -> None:
+        node = _path([*namespace, task["name"]])
+        self._redacts = self._redacts or task["name"].startswith("PIIMiddleware")
+        if "input" in task:
+            self._nodes[task["id"]] = time.monotonic()
+            self._run.emit(f.NodeStart(task["id"], node, parent))
+        elif task["id"] in self._nodes:
+            self._run.emit(
+                f.NodeEnd(task["id"], node, _ms_since(self._nodes.pop(task["id"])), parent)
+            )
+
+    def _on_updates(self, namespace: Namespace, parent: str | None, updates: Any) -> None:
+        if "__metadata__" in updates:  # replayed from before a pause
+            self._on_state((*namespace, uuid.uuid4().hex), updates)
+            return
+        for node, update in updates.items():
+            if node == "__interrupt__":
+                if not namespace:  # a subgraph's interrupts are repeated at the root
+                    self._on_interrupts(update)
+                continue
+            if not namespace and update is not None:
+                self.last_update = node, update
+            several = isinstance(update, list) and not any(messages.lists_in(update))
+            for write in update if several else [update]:
+                self._on_write(write, _path([*namespace, node]), node, parent)
+
+    def _on_interrupts(self, interrupts: Any) -> None:
+        self.at_breakpoint = self.at_breakpoint or not interrupts
+        for asked in filter(None, map(fields_of, interrupts)):
+            key = asked["id"]
+            self.questions[key] = question(key, asked["value"], asked.get("response_schema"))
+
+    def _on_write(self, write: Any, path: str, node: str, parent: str | None) -> None:
+        for items in messages.lists_in(write):
+            for item in self._after_last_prompt(items):
+                if (key := messages.identity(item)) in self._handled:
+                    continue
+                self._handled[key] = item
+                message = messages.as_message(item)
+                if isinstance(message, AIMessage):
+                    self._on_reply(message, _Shown(path, node, parent, streamed=False))
+                elif isinstance(message, ToolMessage):
+                    self._on_result(message, parent)
+        todos = _todos(write)
+        if todos is not None and todos != self._todos.get(parent):
+            self._todos[parent] = todos
+            self._run.emit(f.Todos(todos, parent))
+
+    def _on_reply(self, reply: AIMessage, whole: _Shown) -> None:
+        self.replies += 1
+        reasoning, text = messages.parts(reply)
+        if not (reply.id and reply.id in self._streamed) and not self._hidden(reply, text, whole):
+            self._shown[whole.id] = whole
+            self._emit_text(whole, reasoning, text)
+        for call in reply.tool_calls:
+            id = call["id"] or uuid.uuid4().hex
+            if (whole.parent, id) not in self.open_calls:
+                self.open_calls[whole.parent, id] = call["name"], time.monotonic()
+                args = jsonable(call["args"])
+                self._run.emit(f.ToolStart(id, call["name"], args, whole.node, whole.parent))
+
+    def _on_result(self, result: ToolMessage, parent: str | None) -> None:
+        if opened := self.open_calls.pop((parent, result.tool_call_id), None):
+            name, since = opened
+            text, took = messages.result_text(result), _ms_since(since)
+            self._run.emit(f.ToolEnd(result.tool_call_id, name, text, result.status, took, parent))
+
+    def _hidden(self, reply: AIMessage, text: str, whole: _Shown) -> bool:
+        # PIIMiddleware tags the agent's own model `nostream`, to check the reply before it shows.
+        if self._tracer.unstreamed.get(reply.id or "") == reply.text and not self._redacts:
+            return True
+        inside = f"{whole.path}:"
+        return any(
+            shown.parent == whole.parent
+            and (shown.path.startswith(inside) or (shown.streamed and shown.path == whole.path))
+            and "".join(shown.text).strip() == text.strip()
+            for shown in self._shown.values()
+        )
+
+    def _emit_text(self, shown: _Shown, reasoning: str, text: str) -> None:
+        if reasoning:
+            self._run.emit(f.Reasoning(reasoning, shown.id, shown.node, shown.parent))
+        if text:
+            self.spoke = True
+            shown.text.append(text)
+            self._run.emit(f.Content(text, shown.id, shown.node, shown.parent))
+
+    def _after_last_prompt(self, items: list[Any]) -> list[Any]:
+        """A node may return the whole history. Nothing before the user's last message is news."""
+        for index in reversed(range(len(items))):
+            key = messages.identity(items[index])
+            if isinstance(key, str) and key.startswith(messages.USER_ID):
+                return items[index + 1 :]
+        return items
+
+
+def _path(tasks: list[str]) -> str:
+    """`team:1f3a|draft:9c2e` is the node `team:draft`, as LangGraph's own drawings name it."""
+    return ":".join(task.partition(":")[0] for task in tasks if not task.isdigit())
+
+
+def _todos(write: Any) -> list[f.Todo] | None:
+    todos = write.get("todos") if isinstance(write, dict) else None
+    if not isinstance(todos, list):
+        return None
+    items = [fields_of(todo) or {} for todo in todos]
+    if not all(item.keys() >= {"content", "status"} for item in items):
+        return None
+    return [f.Todo(jsonable(str(item["content"])), str(item["status"])) for item in items]
+
+
+def _ms_since(start: float) -> int:
+    return round((time.monotonic() - start) * 1000)
