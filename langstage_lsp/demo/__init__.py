@@ -1,0 +1,1 @@
+"""Agents that need no key: real graphs around a model that follows a script."""
