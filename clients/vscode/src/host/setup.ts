@@ -1,0 +1,91 @@
+// Getting a server to run: installing it, choosing its folder, and its log.
+import { existsSync } from "node:fs";
+import * as path from "node:path";
+import * as vscode from "vscode";
+import { plain } from "./notices";
+import { findPython, planInstall } from "./python";
+import type { Server } from "./server";
+
+export function setupCommands(context: vscode.ExtensionContext, server: Server) {
+  async function installServer(): Promise<void> {
+    await server.ready().catch(() => undefined);
+    const { kind } = server.phase;
+    if (kind === "installing") return;
+    if (kind === "untrusted" || kind === "chooseFolder") await server.ready();
+    const plan = await planInstall(
+      server.python,
+      server.root,
+      context.asAbsolutePath("dist/wheel"),
+    );
+    server.setPhase({ kind: "installing" });
+    try {
+      for (const step of plan.steps) {
+        if ((await runTask(step, server)) !== 0)
+          throw new Error("The install failed. Its terminal says why.");
+      }
+      if ((await findPython(server.root)) !== plan.target) {
+        await server.configuration.update("pythonPath", plan.target);
+      }
+    } finally {
+      await server.restart();
+    }
+  }
+
+  // The panel always explains a missing server. A notice is for projects that plainly want one.
+  server.onChange(async () => {
+    const { phase } = server;
+    if (phase.kind !== "missing" || context.workspaceState.get("offered") === phase.message) return;
+    const configured = server.configuration.get("agentSpec") || server.configuration.get("model");
+    if (!configured && !existsSync(path.join(server.root, "langstage.toml"))) return;
+    void context.workspaceState.update("offered", phase.message);
+    const choice = await vscode.window.showWarningMessage(
+      plain(phase.message),
+      "Install",
+      "Copy Command",
+    );
+    if (choice === "Install") await vscode.commands.executeCommand("langstage.installServer");
+    if (choice === "Copy Command") await vscode.env.clipboard.writeText(phase.command);
+  });
+
+  return {
+    installServer,
+    restartServer: () => server.restart(),
+    showLog: () => server.log.show(true),
+    openSettings: () =>
+      vscode.commands.executeCommand(
+        "workbench.action.openSettings",
+        `@ext:${context.extension.id}`,
+      ),
+    async chooseFolder() {
+      const folder = await vscode.window.showWorkspaceFolderPick({
+        placeHolder: "The folder whose agent to run",
+      });
+      if (folder) await server.useFolder(folder);
+    },
+  };
+}
+
+async function runTask(
+  [program = "", ...args]: string[],
+  server: Server,
+): Promise<number | undefined> {
+  const name = "Install the server";
+  const process = new vscode.ProcessExecution(program, args, { cwd: server.root });
+  const scope = server.folder ?? vscode.TaskScope.Workspace;
+  const task = new vscode.Task({ type: "process" }, scope, name, "LangStage", process);
+  const listeners: vscode.Disposable[] = [];
+  try {
+    return await new Promise((resolve, reject) => {
+      let exitCode: number | undefined;
+      listeners.push(
+        vscode.tasks.onDidEndTaskProcess((end) => {
+          if (end.execution.task.name === name) exitCode = end.exitCode;
+        }),
+        vscode.tasks.onDidEndTask((end) => end.execution.task.name === name && resolve(exitCode)),
+      );
+      vscode.tasks.executeTask(task).then(undefined, reject);
+    });
+  } finally {
+    vscode.Disposable.from(...listeners).dispose();
+  }
+}
