@@ -78,7 +78,7 @@ def resolve(overrides: Overrides) -> Settings:
 
     project = langgraph_json.read(home)
     if len(project.graphs) == 1 and not values.keys() & _AGENT_SETTINGS:
-        values["agent_spec"] = Value(*project.graphs, langgraph_json.FILE_NAME)
+        values["agent_spec"] = Value(next(iter(project.graphs)), langgraph_json.FILE_NAME)
     source = _source(values, project, home, [workspace, overrides.folder])
     configurable = {k: v for _, layer in layers for k, v in layer.get("configurable", {}).items()}
     if "model" in values:
@@ -124,7 +124,7 @@ def _merge(layers: list[Layer]) -> dict[str, Value]:
 
 def _named_root(overrides: Overrides) -> Path | None:
     root = _merge(_outer_layers(overrides)).get("workspace_root")
-    return root and Path(root.value).expanduser().resolve()
+    return Path(root.value).expanduser().resolve() if root else None
 
 
 def _toml_root(toml: dict[str, Any], path: Path) -> Path:
@@ -155,7 +155,7 @@ def _source(
     if url := named.get("agui_url"):
         return Source("agui_url", url, url)
     if "model" in values and not project.graphs:
-        return Source("model", values["model"].value, values["model"].value)
+        return Source("spec", "langstage_lsp.builtin:make_agent", values["model"].value)
     return None
 
 

@@ -8,20 +8,24 @@ from attrs import evolve
 
 from langstage_lsp.conversations.events import background
 from langstage_lsp.conversations.ledger import Ledger
+from langstage_lsp.conversations.rules import Rules
 from langstage_lsp.conversations.supervisor import Supervisor
 from langstage_lsp.conversations.turn import Message, Turn
-from langstage_lsp.protocol.frames import TurnEnd
+from langstage_lsp.protocol.frames import Outcome, TurnEnd
 from langstage_lsp.protocol.refusals import Refusal
 
 
 class Conversation:
     """`release` gives up the lock once no turn is left."""
 
-    def __init__(self, ledger: Ledger, agent: Supervisor, release: Callable[[], None]) -> None:
+    def __init__(
+        self, ledger: Ledger, agent: Supervisor, rules: Rules, release: Callable[[], None]
+    ) -> None:
         self.ledger = ledger
         self.turns: deque[Turn] = deque()
         self.release = release
         self._agent = agent
+        self._rules = rules
 
     def submit(self, turn: Turn) -> None:
         if not self.turns:
@@ -29,7 +33,16 @@ class Conversation:
             background(self._play_all())
         self.turns.append(turn)
 
-    def cancel(self, turn: Turn) -> None:
+    async def outcome_of(self, turn: Turn) -> Outcome:
+        """Cancelling the wait cancels the turn, which still has an outcome."""
+        while not turn.outcome.done():
+            try:
+                await asyncio.wait([turn.outcome])
+            except asyncio.CancelledError:
+                self._cancel(turn)
+        return turn.outcome.result()
+
+    def _cancel(self, turn: Turn) -> None:
         """A queued turn ends at once. It cannot enter the transcript in the middle of another."""
         if turn not in self.turns or turn is self.turns[0]:
             turn.cancel()
@@ -39,10 +52,10 @@ class Conversation:
         turn.sink([evolve(turn.start, turn=number), TurnEnd(number, "cancelled")])
         turn.outcome.set_result("cancelled")
 
-    def cancel_all(self) -> list[asyncio.Future[object]]:
+    def cancel_all(self) -> list[asyncio.Future[Outcome]]:
         for turn in self.turns:
             turn.cancel()
-        return [turn.outcome for turn in self.turns]  # type: ignore[misc]
+        return [turn.outcome for turn in self.turns]
 
     def _begin(self, turn: Turn) -> None:
         self.ledger.recover()
@@ -57,7 +70,7 @@ class Conversation:
 
     async def _play_all(self) -> None:
         while self.turns:
-            outcome = await self.turns[0].play(self.ledger, self._agent)
+            outcome = await self.turns[0].play(self.ledger, self._agent, self._rules)
             self.turns.popleft().outcome.set_result(outcome)
             self._begin_next()
         self.release()

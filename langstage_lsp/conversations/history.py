@@ -45,6 +45,7 @@ async def fork(
 def delete(library: Library, conversation: str) -> Record:
     with library.hold(conversation) as held:
         record = held.ledger.record
+        library.rules.forget(record)
         library.checkpoints.erase(record.memory.thread)
         library.checkpoints.release_deleted()
         library.transcripts.delete(record)

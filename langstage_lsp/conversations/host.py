@@ -6,8 +6,10 @@ from typing import Any
 
 from langstage_lsp.config.settings import Overrides
 from langstage_lsp.conversations import decisions, history
+from langstage_lsp.conversations.attachments import content_for
 from langstage_lsp.conversations.events import Signal, background
 from langstage_lsp.conversations.library import Library
+from langstage_lsp.conversations.proposals import amended
 from langstage_lsp.conversations.spawn import Process
 from langstage_lsp.conversations.supervisor import Supervisor
 from langstage_lsp.conversations.turn import AGENT_CHANGED, Message, Resume, Turn
@@ -17,7 +19,9 @@ from langstage_lsp.protocol.codec import structure
 from langstage_lsp.protocol.frames import Frame, Interrupt, Outcome, TurnStart, joined
 from langstage_lsp.protocol.inputs import Attachment, Decision
 from langstage_lsp.protocol.params import AgentState, Feature, Graph, Status, Summary
+from langstage_lsp.protocol.pipe import Question
 from langstage_lsp.protocol.refusals import Refusal
+from langstage_lsp.storage.database import StorageError
 from langstage_lsp.storage.folders import state_folder
 
 MAX_MESSAGE_BYTES = 8 * 2**20
@@ -58,26 +62,32 @@ class Host:
         attachments: list[Attachment] | None = None,
     ) -> Outcome:
         _require_fits(content)
-        turn = Turn(TurnStart(0, content, attachments or None), Message(content), sink)
+        message = Message(content_for(content, attachments or [], self.agent.workspace))
+        turn = Turn(TurnStart(0, content, attachments or None), message, sink)
         title = " ".join(content[: _TITLE_LENGTH * 4].split())[:_TITLE_LENGTH] or "Untitled"
-        return await self._play(conversation, turn, title)
+        with self.library.hold(conversation, title) as held:
+            held.submit(turn)
+        return await held.outcome_of(turn)
 
     async def decide(
         self, conversation: str, interrupt_ids: list[str], given: list[Decision], sink: Sink
     ) -> Outcome:
         self.agent.refresh()
-        record = self.library.transcripts.record(conversation)
-        pending = record.questions if record else []
-        decided = decisions.pair(pending, interrupt_ids, given)
-        answers = decisions.answers(decided)
-        asked_by = record and record.asked_by
-        if answers is not None and asked_by and self.agent.differs(asked_by):
-            raise Refusal("agentChanged", AGENT_CHANGED)
-        unanswered = [question for question in pending if question.frame.id not in interrupt_ids]
-        start = TurnStart(0, decisions=given, interrupt_ids=interrupt_ids)
-        return await self._play(
-            conversation, Turn(start, Resume(answers, unanswered, asked_by), sink)
-        )
+        library = self.library
+        decisions.pair(self.questions(conversation), interrupt_ids, given)  # before any `busy`
+        with library.hold(conversation) as held:
+            record = held.ledger.record
+            decided = amended(decisions.pair(record.questions, interrupt_ids, given))
+            answers = decisions.answers(decided)
+            library.rules.check(decided)
+            if answers is not None and record.asked_by and self.agent.differs(record.asked_by):
+                raise Refusal("agentChanged", AGENT_CHANGED)
+            unanswered = [q for q in record.questions if q.frame.id not in interrupt_ids]
+            start = TurnStart(0, decisions=given, interrupt_ids=interrupt_ids)
+            held.submit(turn := Turn(start, Resume(answers, unanswered, record.asked_by), sink))
+            with contextlib.suppress(StorageError):  # the action is approved, if only this once
+                library.rules.remember(record, decided)
+        return await held.outcome_of(turn)
 
     def steer(self, conversation: str, content: str) -> None:
         _require_fits(content)
@@ -103,9 +113,12 @@ class Host:
         self.library.recover_all()
         return self.library.transcripts.summaries()
 
-    def pending(self, conversation: str) -> list[Interrupt]:
+    def questions(self, conversation: str) -> list[Question]:
         record = self.library.transcripts.record(conversation)
-        return [question.frame for question in record.questions] if record else []
+        return record.questions if record else []
+
+    def pending(self, conversation: str) -> list[Interrupt]:
+        return [question.frame for question in self.questions(conversation)]
 
     def transcript(self, conversation: str) -> list[Frame]:
         record = self.library.find(conversation)
@@ -157,24 +170,13 @@ class Host:
         await _all([ending for conversation in held for ending in conversation.cancel_all()])
 
     async def close(self) -> None:
+        self.agent.wind_down()
         await self.cancel_turns()
         if self._polling:
             self._polling.cancel()
         await self.agent.close()
         for library in self._libraries.values():
             library.close()
-
-    async def _play(self, conversation: str, turn: Turn, title: str | None = None) -> Outcome:
-        with self.library.hold(conversation, title) as held:
-            if isinstance(turn.request, Resume):  # another process may have answered meanwhile
-                ids, given = turn.start.interrupt_ids or [], turn.start.decisions or []
-                decisions.pair(held.ledger.record.questions, ids, given)
-            held.submit(turn)
-        while True:
-            try:
-                return await asyncio.shield(turn.outcome)
-            except asyncio.CancelledError:
-                held.cancel(turn)
 
     async def _ask(self, feature: Feature, **params: Any) -> Any:
         async with self.agent.use() as worker:
@@ -199,7 +201,7 @@ class Host:
             await asyncio.sleep(_POLL_SECONDS)
 
 
-async def _all(outcomes: list[asyncio.Future[object]]) -> None:
+async def _all(outcomes: list[asyncio.Future[Outcome]]) -> None:
     if outcomes:
         await asyncio.wait(outcomes)
 

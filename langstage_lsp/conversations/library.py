@@ -9,6 +9,7 @@ from langstage_lsp.conversations import locks
 from langstage_lsp.conversations.conversation import Conversation
 from langstage_lsp.conversations.events import Signal
 from langstage_lsp.conversations.ledger import Ledger
+from langstage_lsp.conversations.rules import Rules
 from langstage_lsp.conversations.supervisor import Supervisor
 from langstage_lsp.conversations.watchers import Watchers
 from langstage_lsp.protocol.pipe import Memory
@@ -25,6 +26,7 @@ class Library:
         self.folder = folder
         self.transcripts = Transcripts(folder)
         self.checkpoints = Checkpoints(folder)
+        self.rules = Rules(folder, agent)
         self.watchers = Watchers(self.transcripts)
         self.held: dict[str, Conversation] = {}
         self._agent = agent
@@ -59,7 +61,7 @@ class Library:
         except BaseException:
             unlock()
             raise
-        held = self.held[conversation] = Conversation(ledger, self._agent, release)
+        held = self.held[conversation] = Conversation(ledger, self._agent, self.rules, release)
         try:
             yield held
         finally:
@@ -82,6 +84,7 @@ class Library:
     def close(self) -> None:
         self.transcripts.close()
         self.checkpoints.close()
+        self.rules.close()
 
     def _recover(self, conversation: str) -> bool:
         """A turn whose lock is free was cut off, and taking the lock ends it."""

@@ -5,6 +5,7 @@ import contextlib
 import time
 from collections.abc import AsyncIterator
 from pathlib import Path
+from typing import Any
 
 from langstage_lsp.config.files import ConfigError
 from langstage_lsp.config.settings import Overrides, Settings, config_files, find_home, resolve
@@ -45,7 +46,7 @@ class Supervisor:
         self.settings: Settings | None = None
         self.workspace = find_home(overrides)
         self._overrides = overrides
-        self._spare = spare
+        self._spare = background(_process(spare)) if spare else None
         self._temporary = temporary
         self._sources = Sources(None if temporary else self._saved)
         self._config: dict[str, str] = {}
@@ -55,6 +56,7 @@ class Supervisor:
         self._serving: asyncio.Task[None] | None = None
         self._settled = asyncio.Event()
         self._started = False
+        self._closing = False
         self._crashes = 0
         self._read_settings()
 
@@ -119,12 +121,20 @@ class Supervisor:
         """For a client that may never ask for the agent."""
         if spare := self._spare:
             self._spare = None
-            spare.release()
+            spare.add_done_callback(lambda _: spare.result().release())
+
+    def wind_down(self) -> None:
+        """From now on the agent is not started again."""
+        self._closing = True
 
     async def close(self) -> None:
+        self.wind_down()
         self._retire()
         self._sources.close()
-        self.release_spare()
+        if self._spare:
+            spare = await self._spare
+            spare.release()
+            await spare.exited
         for worker in self._workers:
             worker.close()
         await asyncio.gather(*(worker.ended for worker in self._workers))
@@ -149,20 +159,9 @@ class Supervisor:
         except ConfigError as error:
             self._load, self._unloaded = None, Status("failed", error=Failure(str(error)))
             return
-        self.workspace, project = settings.workspace, settings.project
+        self.workspace = settings.workspace
         self._unloaded = Status("unconfigured", error=Failure(settings.why_no_agent()))
-        self._load = settings.source and Load(
-            source=settings.source,
-            workspace=str(settings.workspace),
-            import_paths=[
-                str(p) for p in (*project.import_paths, settings.workspace, settings.home)
-            ],
-            configurable=settings.configurable,
-            env=project.env,
-            env_file=project.env_file and str(project.env_file),
-            state=None if self._temporary else str(state_folder(settings.workspace)),
-            checkpoints=settings.get("checkpoints"),
-        )
+        self._load = _load_for(settings, self._temporary)
 
     def _saved(self, paths: set[str]) -> None:
         # A new module may be the one whose absence failed the load.
@@ -182,34 +181,31 @@ class Supervisor:
 
     def _reload(self) -> None:
         self._started = True
-        previous = self._retire()
+        self._retire()
+        if self._closing:
+            self._announce(Status("failed", self.label, error=Failure("The server is stopping.")))
+            return
         self._read_settings()
         self._sources.watch(self._config)
         if self._load:
             self._announce(Status("loading", self.label))
-            self._serving = background(self._serve(self._load, previous))
+            self._serving = background(self._serve(self._load))
         else:
             self._announce(self._unloaded)
 
-    def _retire(self) -> Worker | None:
-        """Returns the worker that is on its way out, if any."""
+    def _retire(self) -> None:
         if self._serving:
             self._serving.cancel()
         worker, self._worker = self._worker, None
-        if worker is None or worker.turns:
-            return None
-        worker.close()
-        return worker
+        if worker and not worker.turns:
+            worker.close()
 
-    async def _serve(self, load: Load, previous: Worker | None) -> None:
-        """The life of one worker."""
-        process, self._spare = self._spare or await Process.start(), None
-        try:
-            if previous:  # it may hold a port or a lock that the agent takes at import
-                await asyncio.shield(previous.ended)
-        except asyncio.CancelledError:
-            process.release()
-            raise
+    async def _serve(self, load: Load) -> None:
+        """The life of one worker. If this is cancelled early, the next gets its process."""
+        self._spare = self._spare or background(_process(None))
+        # A worker on its way out may hold a port or a lock that the agent takes at import.
+        await asyncio.wait([self._spare, *(w.ended for w in self._workers if not w.turns)])
+        process, self._spare = self._spare.result(), None
         worker = self._adopt(process, load)
         self._announce(await _load_status(worker))
         if not worker.loaded.done() or worker.loaded.result().error:
@@ -243,17 +239,38 @@ class Supervisor:
             self.status_changed.emit(status)
 
 
+def _load_for(settings: Settings, temporary: bool) -> Load | None:
+    if settings.source is None:
+        return None
+    project = settings.project
+    return Load(
+        source=settings.source,
+        workspace=str(settings.workspace),
+        import_paths=list(map(str, [*project.import_paths, settings.workspace, settings.home])),
+        configurable=settings.configurable,
+        env=project.env,
+        env_file=str(project.env_file) if project.env_file else None,
+        state=None if temporary else str(state_folder(settings.workspace)),
+        checkpoints=settings.get("checkpoints"),
+    )
+
+
+async def _process(started: Process | None) -> Process:
+    return started or await Process.start()
+
+
 async def _load_status(worker: Worker) -> Status:
     label = worker.load.source.label
     why = f"The agent did not load within {_LOAD_SECONDS} s."
-    either: list[asyncio.Future[object]] = [worker.loaded, worker.ended]  # type: ignore[list-item]
+    either: list[asyncio.Future[Any]] = [worker.loaded, worker.ended]
     await asyncio.wait(either, timeout=_LOAD_SECONDS, return_when=asyncio.FIRST_COMPLETED)
     if not worker.loaded.done():
         worker.kill(why)
         return Status("failed", label, error=Failure(await asyncio.shield(worker.ended)))
     loaded = worker.loaded.result()
-    state = "failed" if loaded.error else "ready"
-    return Status(state, label, loaded.checkpointer, loaded.error, loaded.unsupported)  # type: ignore[arg-type]
+    if loaded.error:
+        return Status("failed", label, error=loaded.error)
+    return Status("ready", label, loaded.checkpointer, unsupported=loaded.unsupported)
 
 
 def _identity(load: Load) -> str:

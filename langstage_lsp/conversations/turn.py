@@ -7,13 +7,16 @@ from typing import Any
 
 from attrs import evolve, frozen
 
+from langstage_lsp.conversations import decisions
 from langstage_lsp.conversations.events import background
 from langstage_lsp.conversations.ledger import ABANDONED, CANCELLED, Ledger
+from langstage_lsp.conversations.rules import Rules
 from langstage_lsp.conversations.supervisor import AgentFailed, Supervisor
 from langstage_lsp.conversations.watchers import Sink
 from langstage_lsp.conversations.worker import STOPPED_BY_FORCE, Worker
 from langstage_lsp.protocol import frames as f
 from langstage_lsp.protocol import pipe
+from langstage_lsp.protocol.inputs import Decision
 from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.storage.records import Fingerprint
 
@@ -57,9 +60,9 @@ class Turn:
         self._work_done = False
         self._usage: f.Usage | None = None
 
-    async def play(self, ledger: Ledger, agent: Supervisor) -> f.Outcome:
+    async def play(self, ledger: Ledger, agent: Supervisor, rules: Rules) -> f.Outcome:
         """Runs a turn that the ledger has begun, and ends it."""
-        self._ledger, self._agent = ledger, agent
+        self._ledger, self._agent, self._rules = ledger, agent, rules
         self._playing = asyncio.current_task()
         try:
             return await self._play()
@@ -113,14 +116,27 @@ class Turn:
             raise Refusal("agentChanged", AGENT_CHANGED)
         else:
             done = await self._run_agent(worker, [], request.answers)
-        while not (done.error or done.stopped or done.questions or self.cancelled):
-            delivered = sum(isinstance(frame, f.Steer) for frame in done.frames)
-            if len(self._ledger.record.undelivered) == delivered or not worker.alive:
-                break
+        while (done.questions or self._ledger.record.undelivered) and self._may_go_on(done):
             self._show(done.frames)
-            self._ledger.record.memory = pipe.Memory(self._ledger.record.memory.thread)
-            done = await self._run_agent(worker, self._take_steering())
+            done = evolve(done, frames=[], questions=self._rules.offer(done.questions))
+            if answers := self._approve_by_rule(done.questions):
+                done = await self._run_agent(worker, [], answers)
+            elif self._ledger.record.undelivered and not done.questions:
+                self._ledger.record.memory = pipe.Memory(self._ledger.record.memory.thread)
+                done = await self._run_agent(worker, self._take_steering())
+            else:
+                break
         return done
+
+    def _may_go_on(self, done: pipe.Done) -> bool:
+        alive = self._worker is not None and self._worker.alive
+        return alive and not (done.error or done.stopped or self.cancelled or self._ledger.failure)
+
+    def _approve_by_rule(self, questions: list[pipe.Question]) -> dict[str, Any] | None:
+        allowed = [q for q in questions if self._rules.allows(self._ledger.record, q)]
+        self._show([f.AutoApproved(action) for q in allowed for action in q.frame.action_requests])
+        approve = [Decision("approve")]
+        return decisions.answers([(q, approve * len(q.frame.action_requests)) for q in allowed])
 
     async def _run_agent(
         self, worker: Worker, messages: list[Any], answers: dict[str, Any] | None = None

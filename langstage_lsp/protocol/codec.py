@@ -95,7 +95,7 @@ def _overrides(kind: type) -> dict[str, Any]:
 
 
 def _class_hook(kind: type) -> Hook:
-    hook = make_dict_structure_fn(kind, _converter, **_overrides(kind))
+    hook: Hook = make_dict_structure_fn(kind, _converter, **_overrides(kind))
 
     def without_nulls(value: Any, target: Any) -> Any:  # absent and null mean the same
         return hook({k: v for k, v in _require(value, dict).items() if v is not None}, target)
@@ -132,8 +132,8 @@ def _unchanged(value: Any, _: Any) -> Any:
     return value
 
 
-def _is_union(kind: Any) -> bool:
-    return get_origin(kind) in (Union, UnionType)
+def _is(*origins: object) -> Callable[[Any], bool]:
+    return lambda kind: get_origin(kind) in origins
 
 
 def _build_converter() -> cattrs.Converter:
@@ -142,17 +142,17 @@ def _build_converter() -> cattrs.Converter:
     for scalar in (str, int, bool):
         converter.register_structure_hook(scalar, _require)
     converter.register_structure_hook(float, lambda value, _: _require(value, float, int))
-    converter.register_structure_hook_func(lambda kind: get_origin(kind) is Literal, _literal)
+    converter.register_structure_hook_func(_is(Literal), _literal)
     converter.register_structure_hook_factory(
-        lambda kind: get_origin(kind) is list,
+        _is(list),
         lambda kind: _checked(list, list_structure_factory(kind, converter)),
     )
     converter.register_structure_hook_factory(
-        lambda kind: get_origin(kind) is dict,
+        _is(dict),
         lambda kind: _checked(dict, converter.gen_structure_mapping(kind)),
     )
     converter.register_structure_hook_factory(
-        _is_union,
+        _is(Union, UnionType),
         lambda kind: (_optional_hook if NoneType in get_args(kind) else _union_hook)(kind),
     )
     converter.register_structure_hook_factory(attrs.has, _class_hook)

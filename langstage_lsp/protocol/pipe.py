@@ -5,6 +5,7 @@ from typing import Any, Literal
 from attrs import Factory, frozen
 
 from langstage_lsp.protocol.codec import dumps
+from langstage_lsp.protocol.effects import Effect
 from langstage_lsp.protocol.frames import Error, Frame, Interrupt, Usage
 from langstage_lsp.protocol.params import Checkpointer, Failure, Feature
 
@@ -18,7 +19,7 @@ Shape = Literal["hitl", "tool_approval", "human", "form", "value", "breakpoint"]
 class Source:
     """Where the agent comes from. `label` is how the user named it."""
 
-    kind: Literal["spec", "model", "url", "agui_url"]
+    kind: Literal["spec", "url", "agui_url"]
     target: str
     label: str
     graph: str | None = None
@@ -46,12 +47,16 @@ class OpenCall:
 
 @frozen
 class Question:
-    """An interrupt, with what it takes to resume the agent in the shape in which it asked."""
+    """An interrupt, with what it takes to resume the agent in the shape in which it asked.
+
+    `effects` has what each action would do, where that is known.
+    """
 
     key: str
     shape: Shape
     frame: Interrupt
     schema: dict[str, Any] | None = None
+    effects: list[Effect | None] | None = None
 
 
 # From the front

@@ -52,7 +52,7 @@ class Server(LanguageServer):
     async def ask(self, method: str, params: object, seconds: float = _CLIENT_SECONDS) -> Any:
         """The client's result as plain JSON. Raises TimeoutError or a JsonRpcException."""
         async with asyncio.timeout(seconds):
-            return await self.protocol.send_request_async(method, params)  # type: ignore[no-untyped-call]
+            return await self.protocol.send_request_async(method, params)
 
     def stop(self) -> None:
         self._inbox.put_nowait(wire.END)

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from langstage_lsp.conversations.spawn import Process
-from langstage_lsp.server import chat, lifecycle
+from langstage_lsp.server import authoring, chat, document, editor, lifecycle, runs
 from langstage_lsp.server.app import Server
 
 
 def build(flags: Mapping[str, Any], spare: Process) -> Server:
     server = Server(flags, spare)
-    lifecycle.register(server)
-    chat.register(server)
+    for feature in (lifecycle, chat, editor, runs, document, authoring):
+        feature.register(server)
     return server

@@ -91,7 +91,7 @@ class Protocol(LanguageServerProtocol):
         try:
             if method in _PARAMS:
                 return codec.structure({} if raw in (None, []) else raw, _PARAMS[method])
-            kind = types.METHOD_TO_TYPES[method][2]
+            kind: Any = types.METHOD_TO_TYPES[method][2]
             return kind and self._converter.structure(raw or {}, kind)
         except codec.ShapeError as error:
             raise _Rejected(Codes.InvalidParams, f"Invalid params. {error}") from None

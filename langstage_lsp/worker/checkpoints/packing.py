@@ -45,10 +45,10 @@ class Packer:
         self._known = Known()
 
     def encode(self, node: Node) -> bytes:
-        return self._serde.dumps_typed(node)[1]
+        return self._serde.dumps_typed([node])[1]  # bare bytes would not be encoded
 
     def decode(self, body: bytes) -> Node:
-        return self._serde.loads_typed(("msgpack", body))
+        return self._serde.loads_typed(("msgpack", body))[0]
 
     def pack(self, value: Any, depth: int = 0) -> Node:
         kind = type(value)

@@ -68,10 +68,10 @@ def context_for(graph: Any, configurable: dict[str, Any]) -> Any:
     if dataclasses.is_dataclass(schema):
         names = {field.name for field in dataclasses.fields(schema) if field.init}
     else:
-        names = getattr(schema, "model_fields", configurable).keys()
+        names = set(getattr(schema, "model_fields", configurable))
     values = {name: value for name, value in configurable.items() if name in names}
     try:
-        return schema(**values)  # type: ignore[operator]
+        return schema(**values)
     except (TypeError, ValueError) as error:
         if not values:  # the agent may not need one
             return None

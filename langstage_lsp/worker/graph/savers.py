@@ -1,7 +1,6 @@
 """Chooses where a graph's memory is kept."""
 
 import contextlib
-import copy
 import sqlite3
 from pathlib import Path
 from typing import Any
@@ -40,6 +39,7 @@ async def _made_async(saver: Saver) -> Saver:
     try:
         await saver.aget_tuple({"configurable": {"thread_id": "langstage-probe"}})
     except NotImplementedError:
-        saver = copy.copy(saver)
-        saver.__class__ = type(type(saver).__name__, (InlineAsync, type(saver)), {})
+        inline: Saver = object.__new__(type(type(saver).__name__, (InlineAsync, type(saver)), {}))
+        vars(inline).update(vars(saver))
+        return inline
     return saver

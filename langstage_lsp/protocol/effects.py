@@ -1,0 +1,6 @@
+from attrs import frozen
+
+
+@frozen
+class Effect:
+    path: str

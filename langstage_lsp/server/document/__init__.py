@@ -1,0 +1,5 @@
+from langstage_lsp.server.app import Server
+
+
+def register(server: Server) -> None:
+    pass
