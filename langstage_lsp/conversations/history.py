@@ -1,6 +1,7 @@
 """Changes to a conversation's past: rewind, fork and delete, with the agent's memory."""
 
 import contextlib
+import shutil
 import time
 
 from attrs import evolve
@@ -10,6 +11,7 @@ from langstage_lsp.conversations.supervisor import AgentFailed, Supervisor
 from langstage_lsp.protocol.calls import CallFailed
 from langstage_lsp.protocol.pipe import EMPTY, Memory
 from langstage_lsp.protocol.refusals import Refusal
+from langstage_lsp.storage.folders import conversation_folder
 from langstage_lsp.storage.records import Record
 
 
@@ -49,6 +51,8 @@ def delete(library: Library, conversation: str) -> Record:
         library.checkpoints.erase(record.memory.thread)
         library.checkpoints.release_deleted()
         library.transcripts.delete(record)
+        if library.folder:
+            shutil.rmtree(conversation_folder(library.folder, conversation), ignore_errors=True)
         library.watchers.catch_up(conversation)
         return record
 

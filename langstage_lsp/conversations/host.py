@@ -7,6 +7,7 @@ from typing import Any
 from langstage_lsp.config.settings import Overrides
 from langstage_lsp.conversations import decisions, history
 from langstage_lsp.conversations.attachments import content_for
+from langstage_lsp.conversations.conversation import Conversation
 from langstage_lsp.conversations.events import Signal, background
 from langstage_lsp.conversations.library import Library
 from langstage_lsp.conversations.proposals import amended
@@ -16,7 +17,7 @@ from langstage_lsp.conversations.turn import AGENT_CHANGED, Message, Resume, Tur
 from langstage_lsp.conversations.watchers import Sink
 from langstage_lsp.protocol.calls import CallFailed
 from langstage_lsp.protocol.codec import structure
-from langstage_lsp.protocol.frames import Frame, Interrupt, Outcome, TurnStart, joined
+from langstage_lsp.protocol.frames import Error, Frame, Interrupt, Outcome, TurnStart, joined
 from langstage_lsp.protocol.inputs import Attachment, Decision
 from langstage_lsp.protocol.params import AgentState, Feature, Graph, Status, Summary
 from langstage_lsp.protocol.pipe import Question
@@ -38,6 +39,8 @@ class Host:
     ) -> None:
         self.agent = Supervisor(overrides, spare, temporary)
         self.changed = Signal[[]]()
+        self.deleted = Signal[[str]]()
+        self.errors = Signal[[Error | None]]()  # None after a turn that completes
         self._temporary = temporary
         self._libraries: dict[object, Library] = {}
         self._polling: asyncio.Task[None] | None = None
@@ -67,7 +70,7 @@ class Host:
         title = " ".join(content[: _TITLE_LENGTH * 4].split())[:_TITLE_LENGTH] or "Untitled"
         with self.library.hold(conversation, title) as held:
             held.submit(turn)
-        return await held.outcome_of(turn)
+        return await self._outcome(held, turn)
 
     async def decide(
         self, conversation: str, interrupt_ids: list[str], given: list[Decision], sink: Sink
@@ -87,7 +90,7 @@ class Host:
             held.submit(turn := Turn(start, Resume(answers, unanswered, record.asked_by), sink))
             with contextlib.suppress(StorageError):  # the action is approved, if only this once
                 library.rules.remember(record, decided)
-        return await held.outcome_of(turn)
+        return await self._outcome(held, turn)
 
     def steer(self, conversation: str, content: str) -> None:
         _require_fits(content)
@@ -143,6 +146,7 @@ class Host:
         while (held := self.library.held.get(conversation)) and held.turns:
             await _all(held.cancel_all())
         record = history.delete(self.library, conversation)
+        self.deleted.emit(conversation)
         self.changed.emit()
         if record.external:
             erasing = background(history.erase_forgotten(self.library, self.agent))
@@ -177,6 +181,12 @@ class Host:
         await self.agent.close()
         for library in self._libraries.values():
             library.close()
+
+    async def _outcome(self, held: Conversation, turn: Turn) -> Outcome:
+        outcome = await held.outcome_of(turn)
+        if outcome in ("complete", "error"):
+            self.errors.emit(turn.error)
+        return outcome
 
     async def _ask(self, feature: Feature, **params: Any) -> Any:
         async with self.agent.use() as worker:

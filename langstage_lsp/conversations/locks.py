@@ -16,8 +16,7 @@ def lock(folder: Path | None, conversation: str) -> Callable[[], None]:
         return lambda: None
     path = folder / "locks" / file_name(conversation)
     try:
-        if not path.parent.exists():
-            make_private(make_private(folder) / "locks")
+        make_private(path.parent)
         held = FileLock(path, blocking=False, mode=0o600, thread_local=False)
         held.acquire()
     except Timeout:

@@ -52,6 +52,7 @@ class Turn:
         self.sink = sink
         self.outcome: asyncio.Future[f.Outcome] = asyncio.get_running_loop().create_future()
         self.cancelled = False
+        self.error: f.Error | None = None
         self._playing: asyncio.Task[None] | None = None
         self._worker: Worker | None = None
         self._run: int | None = None
@@ -199,6 +200,7 @@ class Turn:
         if done.stopped or (self.cancelled and (done.error or done.questions)):
             return ledger.end("cancelled", done.frames, memory=self._rolled_back(done), usage=usage)
         if done.error:
+            self.error = done.error
             return ledger.end("error", done.frames, error=done.error, usage=usage)
         if done.questions and self._worker:
             pause = self._named(done.questions), self._agent.fingerprint(self._worker)

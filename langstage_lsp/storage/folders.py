@@ -12,11 +12,19 @@ def state_folder(workspace: Path) -> Path:
     return Path(root).expanduser().resolve() / file_name(os.path.normcase(workspace))
 
 
+def conversation_folder(state: Path, conversation: str) -> Path:
+    """For files that must go when the conversation is deleted."""
+    return state / "files" / file_name(conversation)
+
+
 def file_name(key: str) -> str:
     """A short name that is safe on any file system, whatever `key` holds."""
     return hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()[:24]
 
 
 def make_private(folder: Path) -> Path:
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    """Makes the folder, and any above it that are missing, for this user alone."""
+    if not folder.is_dir():
+        make_private(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
     return folder
