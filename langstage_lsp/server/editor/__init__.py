@@ -1,5 +1,6 @@
 from langstage_lsp.server.app import Server
+from langstage_lsp.server.documents import documents_of
 
 
 def register(server: Server) -> None:
-    pass
+    documents_of(server)

@@ -1,0 +1,84 @@
+"""The editor's open documents. pygls's own copy splits lines wrongly, and is slow when large."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.uris import to_fs_path
+
+from langstage_lsp.conversations.events import Signal
+from langstage_lsp.server.app import Server
+from langstage_lsp.workspace.text import Text
+
+
+class Document(Text):
+    """`path` has its symlinks resolved, and is None unless the document is a file."""
+
+    def __init__(self, uri: str, version: int, text: str, encoding: str) -> None:
+        super().__init__(text, encoding)
+        self.uri = uri
+        self.version = version
+        path = to_fs_path(uri) if uri.startswith("file:") else None
+        self.path = Path(os.path.realpath(path)) if path else None
+
+    def apply(self, change: types.TextDocumentContentChangeEvent) -> None:
+        if isinstance(change, types.TextDocumentContentChangePartial):
+            self.replace(change.range.start, change.range.end, change.text)
+        else:
+            self._text, self._lines, self._starts = change.text, None, None
+
+
+class Documents:
+    """`open` is by URI, as the editor spells it."""
+
+    def __init__(self, server: Server) -> None:
+        self.open: dict[str, Document] = {}
+        self.opened = Signal[[Document]]()
+        self.changed = Signal[[Document]]()
+        self.saved = Signal[[Document]]()
+        self.closed = Signal[[Document]]()
+        self._server = server
+        for method, handler in {
+            types.TEXT_DOCUMENT_DID_OPEN: self._did_open,
+            types.TEXT_DOCUMENT_DID_CHANGE: self._did_change,
+            types.TEXT_DOCUMENT_DID_SAVE: self._did_save,
+            types.TEXT_DOCUMENT_DID_CLOSE: self._did_close,
+        }.items():
+            server.protocol.fm.add_builtin_feature(method, handler)
+
+    @property
+    def encoding(self) -> str:
+        """What `initialize` negotiated."""
+        chosen = self._server.protocol.server_capabilities.position_encoding
+        return types.PositionEncodingKind(chosen).value
+
+    def at(self, path: Path) -> Document | None:
+        """`path` has its symlinks resolved."""
+        return next((document for document in self.open.values() if document.path == path), None)
+
+    def _did_open(self, params: types.DidOpenTextDocumentParams) -> None:
+        item = params.text_document
+        document = self.open[item.uri] = Document(item.uri, item.version, item.text, self.encoding)
+        self.opened.emit(document)
+
+    def _did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        if document := self.open.get(params.text_document.uri):
+            for change in params.content_changes:
+                document.apply(change)
+            document.version = params.text_document.version
+            self.changed.emit(document)
+
+    def _did_save(self, params: types.DidSaveTextDocumentParams) -> None:
+        if document := self.open.get(params.text_document.uri):
+            self.saved.emit(document)
+
+    def _did_close(self, params: types.DidCloseTextDocumentParams) -> None:
+        if document := self.open.pop(params.text_document.uri, None):
+            self.closed.emit(document)
+
+
+@cache
+def documents_of(server: Server) -> Documents:
+    """Every feature gets the same one. Call it while registering."""
+    return Documents(server)

@@ -1,0 +1,1 @@
+"""The workspace's files, as the front and the editor tools both see them."""
