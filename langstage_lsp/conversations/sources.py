@@ -3,13 +3,15 @@
 import asyncio
 import contextlib
 import os
+import threading
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from langstage_lsp.conversations.events import background
 from langstage_lsp.protocol.digests import digest
 
-_QUIET_MS = 200
+_QUIET_MS = 150
 
 
 def digest_on_disk(path: str) -> str:
@@ -25,23 +27,22 @@ class Sources:
     def __init__(self, on_save: Callable[[set[str]], None] | None) -> None:
         self._on_save = on_save
         self._digests: dict[str, tuple[object, str]] = {}
-        self._folders: set[str] = set()
-        self._watching: asyncio.Task[None] | None = None
+        self._watch: _Watch | None = None
 
     def changed(self, files: dict[str, str]) -> bool:
         """Whether any file now differs from its digest. Cheap enough to ask before every turn."""
         return any(self._digest(path) != expected for path, expected in files.items())
 
     def watch(self, files: Iterable[str]) -> None:
-        folders = set(filter(os.path.isdir, map(os.path.dirname, files)))
-        if self._on_save and not folders <= self._folders:
+        folders = set(filter(os.path.isdir, set(map(os.path.dirname, files))))
+        if self._on_save and not (self._watch and folders <= self._watch.folders):
             self.close()
-            self._folders = folders
-            self._watching = background(self._watch(self._on_save))
+            self._watch = _Watch(folders, self._on_save)
+            self._watch.start()
 
     def close(self) -> None:
-        if self._watching:
-            self._watching.cancel()
+        if self._watch:
+            self._watch.stopped.set()
 
     def _digest(self, path: str) -> str:
         try:
@@ -53,16 +54,26 @@ class Sources:
             self._digests[path] = stamp, digest_on_disk(path)
         return self._digests[path][1]
 
-    async def _watch(self, on_save: Callable[[set[str]], None]) -> None:
-        await asyncio.sleep(_QUIET_MS / 1000)  # imports come in bursts
-        from watchfiles import awatch
 
-        # The check catches saves from before the watch began.
-        asyncio.get_running_loop().call_soon(on_save, set())
+class _Watch(threading.Thread):
+    def __init__(self, folders: set[str], on_save: Callable[[set[str]], None]) -> None:
+        super().__init__()
+        self.folders = folders
+        self.stopped = threading.Event()
+        self._report = partial(asyncio.get_running_loop().call_soon_threadsafe, on_save)
+
+    def is_set(self) -> bool:
+        """watchfiles asks this to know when to stop."""
+        return self.stopped.is_set() or not threading.main_thread().is_alive()
+
+    def run(self) -> None:
+        if self.stopped.wait(_QUIET_MS / 1000):  # imports come in bursts
+            return
+        from watchfiles import watch
+
         # With no watches left, or a folder gone, the check before each turn still reloads.
-        with contextlib.suppress(OSError):
-            folders = self._folders
-            async for changes in awatch(
-                *folders, recursive=False, step=_QUIET_MS, watch_filter=None
-            ):
-                on_save({path for _, path in changes})
+        with contextlib.suppress(OSError, RuntimeError):
+            self._report(set())  # for saves from before the watch began
+            options: dict[str, Any] = {"recursive": False, "watch_filter": None, "step": _QUIET_MS}
+            for changes in watch(*self.folders, stop_event=self, **options):
+                self._report({path for _, path in changes})
