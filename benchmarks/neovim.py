@@ -18,6 +18,7 @@ TOKENS = 20_000
 TURNS = 1_000
 
 AGENT = r'''
+import asyncio
 import itertools
 
 from langchain.agents import create_agent
@@ -50,7 +51,7 @@ def reply(messages):
     last = messages[-1]
     if last.type == "tool":
         return SECTION
-    shape, _, count = last.text.partition(" ")
+    shape, count, *_ = last.text.split()
     if shape == "markdown":
         return SECTION * (int(count) // len(SECTION.split()) + 1)
     if shape == "paragraph":
@@ -59,7 +60,20 @@ def reply(messages):
 
 
 ids = itertools.count()
-graph = create_agent(Scripted(reply=reply), [look])
+
+
+class Paced(Scripted):
+    """Sends up to 4,000 tokens a second, unless the message asks for all of them at once."""
+
+    async def _astream(self, messages, *args, **kwargs):
+        count = itertools.count(1)
+        async for chunk in super()._astream(messages, *args, **kwargs):
+            yield chunk
+            if next(count) % 20 == 0 and "streamed" in messages[-1].text:
+                await asyncio.sleep(0.005)
+
+
+graph = create_agent(Paced(reply=reply), [look])
 '''
 
 # A timer that is due every millisecond. The main loop was busy for as long as it is late. CPU time
@@ -85,7 +99,6 @@ return #vim.tbl_filter(function(event) return event[1] == "LangStageTurnEnd" end
 
 def start(root, home):
     editor = Editor(root, home)
-    editor.nvim.ui_attach(160, 60, ext_linegrid=True)
     editor.run("new")
     editor.sees("Write to your agent")
     return editor
@@ -97,15 +110,15 @@ def take_turn(editor, message):
     editor.until(lambda: editor.lua(TURNS_ENDED))
 
 
-def stream(root, home, shape):
+def stream(root, home, shape, pace):
     editor = start(root, home)
     editor.lua(WATCH_LOOP)
-    take_turn(editor, f"{shape} {TOKENS}")
+    take_turn(editor, f"{shape} {TOKENS} {pace}")
     time.sleep(0.2)
     clock, cpu = editor.lua("_G.timer:close(); return _G.worst")
     assert len(editor.chat().split()) >= TOKENS
     editor.quit()
-    print(f"{TOKENS:,} tokens of {shape}: longest block {clock:.1f} ms ({cpu:.1f} ms of CPU)")
+    print(f"{TOKENS:,} tokens, {shape}, {pace}: longest block {clock:.1f} ms ({cpu:.1f} ms of CPU)")
 
 
 def open_long(root, home):
@@ -153,8 +166,9 @@ def main():
         (root / "agent.py").write_text(AGENT)
         (root / "langstage.toml").write_text('[agent]\nspec = "agent.py:graph"\n')
         start_up(home)
-        stream(root, home, "markdown")
-        stream(root, home, "paragraph")
+        for shape in ("markdown", "paragraph"):
+            for pace in ("streamed", "at once"):
+                stream(root, home, shape, pace)
         open_long(root, home)
 
 

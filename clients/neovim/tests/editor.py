@@ -19,7 +19,6 @@ TIMEOUT = 60
 USER_INTERFACE = """
 _G.notices, _G.events = {}, {}
 vim.notify = function(message) table.insert(_G.notices, message) end
-_G.builtin_ui = { select = vim.ui.select, input = vim.ui.input }
 vim.ui.select = function(items, options, done)
   local labels = vim.tbl_map(options.format_item or tostring, items)
   _G.asked = { prompt = options.prompt, labels = labels }
@@ -54,12 +53,13 @@ class Editor:
         self.root = root
         variables = [f"{k}={v}" for k, v in (environment(home) | (env or {})).items()]
         start = ["-u", init] if init else ["-u", "NORC", "--cmd", f"set rtp^={PLUGIN}"]
-        nvim = [nvim_path(), "--embed", "--headless", "-n", "-i", "NONE", *start]
+        nvim = [nvim_path(), "--embed", "-n", "-i", "NONE", *start]
         # Through sh, because env would take a program's path with "=" in it for a variable.
         clean = ["env", "-i", *variables, "/bin/sh", "-c", 'exec "$@"', "sh"]
         self.nvim = pynvim.attach("child", argv=[*clean, *map(str, nvim)])
         self.nvim.api.set_current_dir(str(root))
-        self.nvim.command("set columns=160 lines=60")
+        self.nvim.ui_attach(160, 60, ext_linegrid=True)
+        self.until(lambda: self.nvim.vvars["vim_did_enter"])
         self.nvim.vars["langstage"] = {"python": sys.executable} if options is None else options
         self.lua(USER_INTERFACE)
         if trusted:
@@ -93,9 +93,6 @@ class Editor:
             assert time.monotonic() < deadline, f"timed out:\n{self.screen()}\n{self.notices()}"
             time.sleep(0.02)
         return result
-
-    def blocked(self):
-        return self.nvim.api.get_mode()["blocking"]
 
     def text(self, name):
         return "\n".join(self.nvim.call("getbufline", self.buffer(name), 1, "$"))
@@ -164,7 +161,7 @@ class Editor:
 
     def answer(self, value):
         self.question()
-        self.lua("_G.asked = nil; _G.answer(...)", value)
+        self.lua("_G.asked = nil; _G.answer(...)", *([] if value is None else [value]))
 
     def pick(self, label):
         labels = self.question()["labels"]

@@ -18,6 +18,7 @@ for index, batch in ipairs(batches) do
   for _ = 1, (#batches - index) % 3 do table.insert(footer, 1, { { "busy", "Comment" } }) end
   canvas:draw(transcript, footer)
 end
+while next(transcript.dirty) do canvas:draw(transcript, { { { "" } } }) end
 local lines = vim.api.nvim_buf_get_lines(buffer, 0, -1, true)
 local folds = vim.api.nvim_win_call(window, function()
   local found = {}

@@ -103,14 +103,12 @@ function Conversation:watch()
   self:request("langstage/watch", {}, function(refusal)
     self.watching, self.live = false, false
     local reason = refusal and vim.tbl_get(refusal, "data", "reason")
-    if refusal and reason ~= "unknownConversation" then
-      self.transcript:cut_off(refusal.message)
-      self:return_steering()
-      if reason ~= "serverStopped" then
-        events.emit("notice", refusal.message)
-      end
-    elseif self.sending == 0 then
-      self.workspace:forget(self)
+    self.transcript:cut_off(refusal and refusal.message or "The conversation was closed.")
+    self:return_steering()
+    if not refusal or reason == "unknownConversation" then
+      self:forget_if_deleted()
+    elseif reason ~= "serverStopped" then
+      events.emit("notice", refusal.message)
     end
     events.emit("changed")
   end, function(frames)
@@ -125,6 +123,19 @@ function Conversation:watch()
     end
     self.live = true
     events.emit("changed")
+  end)
+end
+
+--- A watch also ends when the server shuts down, so only the list can tell.
+---@private
+function Conversation:forget_if_deleted()
+  self.workspace:request("langstage/conversations", {}, function(_, result)
+    local function same(summary)
+      return summary.id == self.id
+    end
+    if result and self.sending == 0 and not vim.iter(result.conversations):any(same) then
+      self.workspace:forget(self)
+    end
   end)
 end
 

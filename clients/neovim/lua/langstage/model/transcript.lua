@@ -9,7 +9,7 @@
 ---@field frame table The frame that began it
 ---@field turn integer
 ---@field hidden? boolean A later block has replaced it
----@field pieces? string[] Streamed text
+---@field pieces? string[] Streamed text that has not been drawn yet
 ---@field spaced? boolean Text that does not come straight after a heading
 ---@field tail? langstage.Block A fold's `end`
 ---@field head? langstage.Block

@@ -6,6 +6,8 @@ local hints = require("langstage.render.hints")
 local json = require("langstage.render.json")
 local rows = require("langstage.render.rows")
 
+-- A long reply that arrives at once is drawn in steps, so that typing goes on between them.
+local TEXT_BYTES_PER_DRAW = 16384
 local BLANK = { { "" } }
 local FOLD_END = { { "╰─", "LangStageMuted" } }
 local TODO = {
@@ -15,7 +17,7 @@ local TODO = {
 }
 
 --- Each gives the block's rows, and the languages of the code in them.
----@type table<string, fun(block: any): langstage.Row[], string[]?>
+---@type table<string, fun(block: any): langstage.Row[], table<string, true>?>
 local draw = { card = card.rows }
 
 local function heading(name, highlight)
@@ -42,8 +44,9 @@ end
 
 function draw.text(block)
   block.markdown = block.markdown or Markdown.new()
-  block.markdown:append(table.concat(block.pieces))
-  block.pieces = {}
+  local text = table.concat(block.pieces)
+  block.markdown:append(text:sub(1, TEXT_BYTES_PER_DRAW))
+  block.pieces = { #text > TEXT_BYTES_PER_DRAW and text:sub(TEXT_BYTES_PER_DRAW + 1) or nil }
   return block.markdown:rows({ block.spaced and BLANK or nil }), block.markdown.languages
 end
 
@@ -150,7 +153,7 @@ end
 
 ---@param block langstage.Block
 ---@return langstage.Row[] rows
----@return string[]? languages
+---@return table<string, true>? languages
 return function(block)
   if block.hidden then
     return {}

@@ -8,7 +8,7 @@ local rows = require("langstage.render.rows")
 ---@field code fun(): string[]
 
 ---@class langstage.Markdown
----@field languages string[] Of its code blocks
+---@field languages table<string, true> Of its code blocks
 ---@field private done langstage.Row[]
 ---@field private partial string The unfinished row
 ---@field private earlier string[] The rows that an overlong, unfinished line has already filled
@@ -66,7 +66,7 @@ function Markdown:open(indent, mark, info)
   self.fence = fence
   -- With a language on every opening fence, the syntax can tell it from a closing one.
   local language = info:match("^[%w_+#-]+") or "text"
-  table.insert(self.languages, language)
+  self.languages[language] = true
   table.insert(self.done, self:row(indent .. mark .. language .. info:gsub("^[%w_+#-]+", "")))
 end
 

@@ -150,11 +150,12 @@ function Canvas:update(dirty)
     local old = self.drawn[block]
     if dirty[block] then
       local rows, languages = render(block)
-      for _, language in ipairs(languages or {}) do
+      for language in pairs(languages or {}) do
         colours.include(self.buffer, language)
       end
       self:patch(old or {}, rows, below, block.depth)
       self.drawn[block], left = rows, left - 1
+      dirty[block] = block.pieces and #block.pieces > 0 or nil
     end
     ends[block] = below
     below = below + #self.drawn[block]
@@ -187,7 +188,6 @@ function Canvas:draw(transcript, footer)
   self:patch(self.footer, footer, 0, 0)
   self.footer = footer
   self:update(transcript.dirty)
-  transcript.dirty = {}
   vim.bo[self.buffer].modifiable = false
   for _, window in ipairs(windows) do
     if not places[window] then

@@ -59,6 +59,7 @@ function M.include(buffer, language)
     unlet b:current_syntax
     silent! syntax include @langstage_%s syntax/%s.vim
     syntax region langstageBlock matchgroup=langstageMark start=/^\s*\z(`\{3,}\|\~\{3,}\)%s\%%(\s.*\)\=$/ end=/^\s*\z1$/ keepend contains=@langstage_%s
+    syntax case match
     syntax sync clear
     syntax sync minlines=150
     let b:current_syntax = "langstage"

@@ -40,20 +40,19 @@ local WINDOW = {
   wrap = true,
 }
 local CHAT_WINDOW = {
+  breakindentopt = "list:-1",
   concealcursor = "nc",
   conceallevel = 2,
   fillchars = "eob: ,fold: ,foldopen:▾,foldclose:▸,foldsep: ",
-  foldcolumn = "1",
+  foldcolumn = "2",
   foldenable = true,
   foldlevel = 0,
   foldmethod = "manual",
   foldtext = "",
   smoothscroll = true,
-  statusline = " LangStage",
   winhighlight = "Folded:Normal",
 }
-local PROMPT_WINDOW =
-  { fillchars = "eob: ", foldcolumn = "1", statusline = " ", winfixheight = true }
+local PROMPT_WINDOW = { fillchars = "eob: ", foldcolumn = "2", winfixheight = true }
 
 local function window_of(part)
   local window = part and vim.fn.bufwinid(part.buffer) or -1
@@ -101,6 +100,10 @@ function M.draw()
   if M.canvas and #vim.fn.win_findbuf(M.canvas.buffer) > 0 then
     set_bar(M.canvas.buffer, status.chat_bar(conversation))
     M.canvas:draw(conversation.transcript, footer(conversation))
+    if next(conversation.transcript.dirty) then
+      queued = true
+      vim.defer_fn(M.draw, 1)
+    end
   end
   if prompt and vim.api.nvim_buf_is_loaded(prompt.buffer) then
     set_bar(prompt.buffer, status.prompt_bar(conversation))
@@ -132,6 +135,9 @@ local function dress(window, options)
   for name, value in pairs(vim.tbl_extend("force", WINDOW, options)) do
     vim.wo[window][0][name] = value
   end
+  if vim.o.laststatus ~= 3 then -- a status line that all windows share stays the user's
+    vim.wo[window][0].statusline = " "
+  end
 end
 
 local function usable(part)
@@ -145,6 +151,7 @@ end
 local function create_chat()
   local buffer = scratch.buffer("chat")
   vim.bo[buffer].bufhidden, vim.bo[buffer].undolevels = "hide", -1
+  vim.bo[buffer].formatlistpat = [[^\s*\([│┃·✓✗◐○*+-]\|\d\+\.\) ]] -- what wrapped text hangs under
   M.canvas = Canvas.new(buffer)
   keys.for_chat(buffer)
   vim.api.nvim_create_autocmd("BufWinEnter", {

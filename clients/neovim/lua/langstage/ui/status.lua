@@ -63,7 +63,7 @@ function M.prompt_bar(conversation)
   end
   local mode = "Message"
   if #transcript:pending() > 0 then
-    mode = "Decide above first"
+    mode = "Decide first, in Normal mode"
   elseif transcript.running and conversation.workspace:supports("steer") then
     mode = "Steer"
   end
@@ -71,7 +71,7 @@ function M.prompt_bar(conversation)
     -- The count comes first, for when the chips do not fit.
     return (" %s, %d attached: %s%%<"):format(mode, #chips, table.concat(chips, " "))
   end
-  local keys = ("%s send  %s keys"):format(hints.key("send") or "<CR>", hints.key("help") or "")
+  local keys = ("%s send · %s keys"):format(hints.key("send") or "<CR>", hints.key("help") or "")
   return (" %s%%<%%=%s "):format(mode, M.item(keys, "LangStageMuted"))
 end
 
