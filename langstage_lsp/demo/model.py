@@ -46,11 +46,11 @@ class ScriptedModel(BaseChatModel):
             for index, c in enumerate(reply.tool_calls)
         ]
         for word in _words(thought):
-            piece = AIMessageChunk("", additional_kwargs={"reasoning_content": word})
+            piece = AIMessageChunk(content="", additional_kwargs={"reasoning_content": word})
             yield ChatGenerationChunk(message=piece)
         for word in _words(reply.text):
-            yield ChatGenerationChunk(message=AIMessageChunk(word))
-        yield ChatGenerationChunk(message=AIMessageChunk("", tool_call_chunks=calls))
+            yield ChatGenerationChunk(message=AIMessageChunk(content=word))
+        yield ChatGenerationChunk(message=AIMessageChunk(content="", tool_call_chunks=calls))
 
 
 def _words(text: str) -> Iterator[str]:

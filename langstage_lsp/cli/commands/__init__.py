@@ -1,0 +1,1 @@
+"""One function for each thing that the command line can ask for."""
