@@ -1,7 +1,7 @@
-"""The digest by which the front and the worker agree on a file's contents."""
+"""The one digest that names stored things, and by which two processes compare a file."""
 
-import hashlib
+from hashlib import blake2b
 
 
 def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
+    return blake2b(data, digest_size=16).hexdigest()

@@ -8,8 +8,8 @@ from langstage_lsp.server import authoring, chat, document, editor, lifecycle, r
 from langstage_lsp.server.app import Server
 
 
-def build(flags: Mapping[str, Any], spare: Process) -> Server:
+async def serve_with(flags: Mapping[str, Any], spare: Process) -> int:
     server = Server(flags, spare)
     for feature in (lifecycle, chat, editor, runs, document, authoring):
         feature.register(server)
-    return server
+    return await server.run()

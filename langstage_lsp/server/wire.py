@@ -1,10 +1,13 @@
 """Moves LSP messages over standard input and output, without ever blocking the event loop."""
 
 import asyncio
+import contextlib
 import json
 import math
 import os
 import queue
+import select
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -78,14 +81,30 @@ class Writer:
         os.dup2(2, 1)
         self._queue: queue.SimpleQueue[bytes | tuple[int, int] | None] = queue.SimpleQueue()
         self._lock = threading.Lock()
+        self._pending: list[bytes] = []
         self._backlog = 0
         self._overflow: IO[bytes] | None = None
         self._thread = threading.Thread(target=self._drain, daemon=True)
         self._thread.start()
 
     def write(self, data: bytes) -> None:
+        """Whatever one pass of the loop writes goes out together."""
+        if not self._pending:
+            asyncio.get_running_loop().call_soon(self._flush)
+        self._pending.append(data)
+
+    def close(self) -> None:
+        self._flush()
+        self._queue.put(None)
+        self._thread.join(timeout=1)
+
+    def _flush(self) -> None:
+        data, self._pending = b"".join(self._pending), []
         with self._lock:
-            if not self._thread.is_alive():
+            if not data:
+                return
+            if not self._backlog and self._fits_now(data):
+                self._send(data)  # waking the thread would take longer
                 return
             if self._backlog < _MAX_BACKLOG_BYTES:
                 self._queue.put(data)
@@ -94,18 +113,20 @@ class Writer:
                 self._queue.put((self._overflow.seek(0, os.SEEK_END), self._overflow.write(data)))
             self._backlog += len(data)
 
-    def close(self) -> None:
-        self._queue.put(None)
-        self._thread.join(timeout=1)
+    def _fits_now(self, data: bytes) -> bool:
+        if sys.platform == "win32":
+            return False
+        return len(data) <= select.PIPE_BUF and any(select.select([], [self._stream], [], 0))
+
+    def _send(self, data: bytes) -> None:
+        with contextlib.suppress(OSError):  # a client that is gone closes our input too
+            self._stream.write(data)
+            self._stream.flush()
 
     def _drain(self) -> None:
         while (item := self._queue.get()) is not None:
             data = item if isinstance(item, bytes) else self._read_back(*item)
-            try:
-                self._stream.write(data)
-                self._stream.flush()
-            except OSError:
-                return
+            self._send(data)
             with self._lock:
                 self._backlog -= len(data)
                 if self._overflow and not self._backlog:

@@ -1,10 +1,11 @@
 """Where state lives. Never in the workspace, where a cloned repository could plant it."""
 
-import hashlib
 import os
 from pathlib import Path
 
 import platformdirs
+
+from langstage_lsp.protocol.digests import digest
 
 
 def state_folder(workspace: Path) -> Path:
@@ -19,7 +20,7 @@ def conversation_folder(state: Path, conversation: str) -> Path:
 
 def file_name(key: str) -> str:
     """A short name that is safe on any file system, whatever `key` holds."""
-    return hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()[:24]
+    return digest(key.encode(errors="surrogatepass"))
 
 
 def make_private(folder: Path) -> Path:

@@ -2,26 +2,23 @@
 
 import asyncio
 import atexit
-import gc
 import importlib
 import sys
 import traceback
 
+from langstage_lsp.startup import importing
 from langstage_lsp.worker.channel import Channel
 
 
 def main(channel: Channel) -> None:
-    gc.disable()  # imports make many objects and no garbage
-    # Done before the front names the agent, and before the workspace could shadow anything.
-    for module in ("langgraph.graph", "langchain", "langstage_lsp.worker.graph.agent"):
-        importlib.import_module(module)
-    from langstage_lsp.worker.service import Service
+    with importing(without=("httpx._main",)):  # httpx's command line, with click and rich
+        # Done before the front names the agent, and before the workspace could shadow anything.
+        from langstage_lsp.worker.service import Service
 
-    loop = asyncio.new_event_loop()
-    service = Service(channel, loop)
-    service.load(channel.wait_for_load())
-    gc.freeze()
-    gc.enable()
+        importlib.import_module("langchain")
+        loop = asyncio.new_event_loop()
+        service = Service(channel, loop)
+        service.load(channel.wait_for_load())
     asyncio.set_event_loop(loop)
     loop.run_until_complete(service.serve())
 

@@ -49,7 +49,9 @@ def _about_actions(
 
 def _action(name: Any, args: Any, verbs: list[Any], description: Any) -> ActionRequest:
     known = [cast(Verb, verb) for verb in verbs if verb in _VERBS]
-    return ActionRequest(str(name), args or {}, known, str(description) if description else None)
+    # LangChain's default description only repeats the name and the arguments.
+    own = str(description or "").partition(f"\n\nTool: {name}\nArgs: ")[0]
+    return ActionRequest(str(name), args or {}, known, own or None)
 
 
 def _hitl(value: Any, _: Any) -> list[ActionRequest]:

@@ -133,7 +133,7 @@ class Packer:
 
     def _blob(self, node: Node) -> bytes:
         body = self.encode(node)
-        digest = hashlib.sha256(body).digest()[:16]
+        digest = hashlib.blake2b(body, digest_size=16).digest()
         if digest not in self._stored:
             self._stored.add(digest)
             self.unsaved[digest] = body

@@ -1,0 +1,27 @@
+"""Keeps a process's start quick and its memory small."""
+
+import contextlib
+import gc
+import sys
+from collections.abc import Iterator
+
+_RARELY = (5000, 1000, 1000)
+
+
+@contextlib.contextmanager
+def importing(without: tuple[str, ...] = ()) -> Iterator[None]:
+    """Collects little while modules load, and never looks at what they made again.
+
+    `without` names modules that libraries load only if they can, and that nothing here uses.
+    """
+    usual, hidden = gc.get_threshold(), [name for name in without if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    gc.set_threshold(*_RARELY)
+    gc.enable()
+    try:
+        yield
+    finally:
+        for name in hidden:
+            del sys.modules[name]
+        gc.set_threshold(*usual)
+        gc.freeze()
