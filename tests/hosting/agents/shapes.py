@@ -1,0 +1,163 @@
+"""Graphs whose state, input or output is not the usual list of messages."""
+
+import asyncio
+import contextlib
+import operator
+import threading
+from typing import Annotated, TypedDict
+
+from hand_built import chain, returns, speaks
+from langchain.agents import create_agent
+from langchain.agents.middleware import PIIMiddleware, before_model
+from langchain.tools import tool
+from langchain_core.messages import AIMessage, AnyMessage
+from langgraph.config import get_store
+from langgraph.func import entrypoint
+from langgraph.graph import START, MessagesState, StateGraph, add_messages
+from langgraph.store.memory import InMemoryStore
+from langgraph.types import Send
+from scripted import Scripted, call, prompts
+from tool_users import add, calling
+
+
+def recalled(messages):
+    return "|".join(prompts(messages))
+
+
+class Quiz(TypedDict):
+    question: str
+    answer: str
+
+
+no_messages = chain(Quiz, solve=lambda state: {"answer": state["question"].upper()})
+
+
+class Sum(TypedDict):
+    a: int
+    b: int
+    total: int
+
+
+numbers = chain(Sum, solve=lambda state: {"total": state["a"] + state["b"]})
+
+
+class Renamed(TypedDict):
+    history: Annotated[list[AnyMessage], add_messages]
+
+
+renamed = chain(Renamed, answer=lambda s: {"history": [AIMessage(recalled(s["history"]))]})
+
+
+class NoReducer(TypedDict):
+    messages: list
+
+
+def append_reply(state):
+    return {"messages": [*state["messages"], AIMessage(recalled(state["messages"]))]}
+
+
+no_reducer = chain(NoReducer, answer=append_reply, again=lambda state: state)
+
+
+class Added(TypedDict):
+    messages: Annotated[list, operator.add]
+
+
+dicts = chain(Added, answer=lambda s: {"messages": [{"role": "assistant", "content": "Plain."}]})
+tuples = chain(answer=lambda state: {"messages": [("ai", "Tuple.")]})
+nested_dicts = chain(team=chain(answer=lambda s: {"messages": {"role": "ai", "content": "One."}}))
+
+
+def copy_of_stream(state):
+    reply = Scripted(reply=lambda _: "Said once.").invoke(state["messages"])
+    return {"messages": [AIMessage(reply.text)]}
+
+
+copies = chain(answer=copy_of_stream)
+inner_agent = create_agent(Scripted(reply=lambda _: "From within."))
+wraps = chain(ask=lambda s: {"messages": [AIMessage(inner_agent.invoke(s)["messages"][-1].text)]})
+repeats = chain(first=speaks("Again."), second=returns("Again."))
+
+fanned = (
+    StateGraph(MessagesState)
+    .add_node("work", returns("Done."))
+    .add_conditional_edges(START, lambda state: [Send("work", state), Send("work", state)])
+    .compile()
+)
+
+unstreamed = create_agent(Scripted(reply=lambda _: "All at once.", disable_streaming=True))
+silent = create_agent(
+    calling(call("add", "sum", a=2, b=3)).model_copy(update={"tags": ["nostream"]}), [add]
+)
+redacted = create_agent(
+    Scripted(reply=lambda messages: f"Write to {messages[-1].text}"),
+    middleware=[PIIMiddleware("email", apply_to_input=False, apply_to_output=True)],
+)
+
+
+@before_model
+def second_opinion(state, runtime):
+    Scripted(reply=lambda _: "Private thoughts.").invoke("Is this safe?")
+
+
+guarded = create_agent(Scripted(reply=lambda _: "Safe."), middleware=[second_opinion])
+
+
+@entrypoint()
+def text_in(text: str):
+    return text[::-1]
+
+
+@entrypoint()
+def whole_history(inputs, *, previous=None):
+    messages = add_messages(previous or [], inputs["messages"])
+    messages = [*messages, AIMessage(recalled(messages))]
+    return entrypoint.final(value={"messages": messages}, save=messages)
+
+
+class Holder(MessagesState):
+    handle: object
+
+
+unserializable = chain(
+    Holder,
+    hold=lambda state: {"handle": threading.Lock()},
+    answer=lambda state: {"messages": [AIMessage(recalled(state["messages"]))]},
+)
+
+
+def read_store(state):
+    return {"messages": [AIMessage(get_store().get(("notes",), "motto").value["text"])]}
+
+
+store = InMemoryStore()
+store.put(("notes",), "motto", {"text": "From the store."})
+stored = StateGraph(MessagesState).add_node(read_store).add_edge(START, "read_store")
+stored = stored.compile(store=store)
+
+looping = StateGraph(MessagesState).add_node("spin", lambda state: {})
+limited = looping.add_edge(START, "spin").add_edge("spin", "spin").compile()
+limited = limited.with_config(recursion_limit=7)
+
+asyncio.run(asyncio.sleep(0))  # as modules that fetch MCP tools do
+
+
+@contextlib.asynccontextmanager
+async def managed(config):
+    yield chain(answer=returns("Managed."))
+
+
+@tool
+def consult(topic: str) -> str:
+    """Ask another agent."""
+    expert = create_agent(Scripted(reply=lambda _: f"On {topic}."))
+    return expert.invoke({"messages": [("user", topic)]})["messages"][-1].text
+
+
+def ask_both(messages):
+    if messages[-1].type == "tool":
+        return "Both answered."
+    return AIMessage("", tool_calls=[call("consult", t, topic=t) for t in ("tax", "law")])
+
+
+panel = create_agent(Scripted(reply=ask_both), [consult])
