@@ -30,6 +30,8 @@ def register(server: Server) -> None:
     def overrides() -> Overrides:
         return Overrides(folder, server.flags, asdict(server.settings, recurse=False))
 
+    server.settings_changed.connect(lambda: server.host.agent.configure(overrides()))
+
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
         nonlocal folder
@@ -59,7 +61,6 @@ def register(server: Server) -> None:
     def configure(params: types.DidChangeConfigurationParams) -> None:
         if isinstance(params.settings, dict) and "langstage" in params.settings:
             server.settings = _settings(params.settings["langstage"])
-            server.host.agent.configure(overrides())
             server.settings_changed.emit()
 
     @server.feature("langstage/restartAgent")
