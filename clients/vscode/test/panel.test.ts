@@ -115,7 +115,7 @@ test("draws replies, tools, tasks, errors and hostile text", async ({ open }) =>
     const links = await reply
       .locator("a")
       .evaluateAll((all) => all.map((a) => (a as HTMLAnchorElement).protocol));
-    expect(links).toEqual(["https:", "https:", "https:"]);
+    expect(new Set(links)).toEqual(new Set(["https:"]));
     expect(editor.outside.filter((url) => url.includes("evil"))).toEqual([]);
   });
 

@@ -39,7 +39,7 @@ test("a broken agent, the demo, and no agent", async ({ open }) => {
   });
 
   await test.step("with no agent, the demo is one click away", async () => {
-    editor.configure({ "langstage.agentSpec": "" });
+    editor.write(".vscode/settings.json", JSON.stringify({ "langstage.agentSpec": "" }));
     await expect(editor.statusBar).toContainText("LangStage: no agent");
     await editor.newConversation();
     await editor.button("Try the demo").click();
@@ -108,7 +108,7 @@ test("a multi-root window asks for the folder, and follows the Python extension"
     ).trim();
     const copy = path.join(sitePackages(python), "langstage_lsp");
     fs.cpSync(source, copy, { recursive: true });
-    fs.appendFileSync(path.join(copy, "protocol/methods.py"), "\nPROTOCOL = 2\n");
+    fs.appendFileSync(path.join(copy, "protocol/__init__.py"), "\nVERSION = 2\n");
     editor.write("selected.txt", python);
     await editor.command("Test: Select Interpreter");
     await expect(setup).toContainText("speaks another protocol");

@@ -1,8 +1,9 @@
 // Keeps one server running for the window, and speaks its protocol with types.
 import { randomUUID } from "node:crypto";
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
+import * as path from "node:path";
 import * as vscode from "vscode";
-import { ProgressType, ResponseError } from "vscode-languageclient/node";
+import { CancellationToken, ProgressType, ResponseError } from "vscode-languageclient/node";
 import {
   type ClientSettings,
   type Frame,
@@ -88,6 +89,14 @@ export class Server {
     return vscode.workspace.getConfiguration("langstage", this.folder);
   }
 
+  /** Whether the project plainly has an agent. Others are not told that the server is missing. */
+  get wanted(): boolean {
+    const { agentSpec, model, demo } = this.settings;
+    return (
+      Boolean(agentSpec || model || demo) || existsSync(path.join(this.root, "langstage.toml"))
+    );
+  }
+
   get agentChoice(): AgentChoice | undefined {
     return this.context.workspaceState.get(`agent:${this.root}`);
   }
@@ -137,7 +146,7 @@ export class Server {
     method: M,
     params: Params<M>,
     onFrames: (frames: Frame[]) => void,
-    cancel?: vscode.CancellationToken,
+    cancel: vscode.CancellationToken = CancellationToken.None,
   ): Promise<Result<M>> {
     const client = await this.ready();
     const partialResultToken = randomUUID();

@@ -1,6 +1,5 @@
 // Getting a server to run: installing it, choosing its folder, and its log.
-import { existsSync } from "node:fs";
-import * as path from "node:path";
+
 import * as vscode from "vscode";
 import { plain } from "./notices";
 import { findPython, planInstall } from "./python";
@@ -35,8 +34,7 @@ export function setupCommands(context: vscode.ExtensionContext, server: Server) 
   server.onChange(async () => {
     const { phase } = server;
     if (phase.kind !== "missing" || context.workspaceState.get("offered") === phase.message) return;
-    const configured = server.configuration.get("agentSpec") || server.configuration.get("model");
-    if (!configured && !existsSync(path.join(server.root, "langstage.toml"))) return;
+    if (!server.wanted) return;
     void context.workspaceState.update("offered", phase.message);
     const choice = await vscode.window.showWarningMessage(
       plain(phase.message),

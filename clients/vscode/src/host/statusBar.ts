@@ -58,7 +58,8 @@ export function showStatusBar(server: Server, conversations: Conversations): vsc
     agent.tooltip = tooltip;
     agent.command = opening(waiting?.id) ?? "langstage.openPanel";
     agent.backgroundColor = waiting && new vscode.ThemeColor("statusBarItem.warningBackground");
-    agent.show();
+    if (server.running || server.wanted) agent.show();
+    else agent.hide();
 
     if (server.link) {
       const { state } = server.link;

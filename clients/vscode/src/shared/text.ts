@@ -41,8 +41,11 @@ export function tokens({ input_tokens, output_tokens }: Usage): string {
   return `${input_tokens.toLocaleString("en")} in · ${output_tokens.toLocaleString("en")} out`;
 }
 
+export const DEMO_SPEC = "langstage_lsp.demo.tools:graph";
+
 /** The end of a path or spec. A URL stays whole. */
 export function agentName(spec: string): string {
+  if (spec === DEMO_SPEC) return "Demo";
   return spec.includes("://") ? spec : (spec.split(/[\\/]/).at(-1) ?? spec);
 }
 

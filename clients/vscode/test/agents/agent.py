@@ -51,11 +51,11 @@ def ask(kind: str) -> str:
 
 
 @tool
-async def wait(name: str) -> str:
+async def wait(file: str) -> str:
     """Wait until the test creates a file."""
-    while not Path(name).exists():
+    while not Path(file).exists():
         await asyncio.sleep(0.05)
-    return f"{name} came"
+    return f"{file} came"
 
 
 def reply(messages):
@@ -72,7 +72,7 @@ def reply(messages):
         case "ask":
             calls = [call("ask", f"ask{key}", kind=rest[0])]
         case "wait":
-            calls = [call("wait", f"wait{key}", name=rest[0])]
+            calls = [call("wait", f"wait{key}", file=rest[0])]
         case "plan":
             todos = [
                 {"content": "Read the code", "status": "completed"},

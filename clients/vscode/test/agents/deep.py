@@ -17,7 +17,7 @@ helper = {
     "name": "helper",
     "description": "Waits.",
     "system_prompt": "Wait.",
-    "model": calling(call("wait", "inner", name="go"), "The helper is done."),
+    "model": calling(call("wait", "inner", file="go"), "The helper is done."),
     "tools": [wait],
 }
 job = call("task", "job", subagent_type="helper", description="Wait for go")

@@ -14,6 +14,7 @@ import {
 
 const CLIENT = path.resolve(__dirname, "../..");
 const REPO = path.resolve(CLIENT, "../..");
+const TIMEOUT = Number(process.env.LANGSTAGE_TEST_TIMEOUT ?? 60_000);
 export const PYTHON = process.env.LANGSTAGE_PYTHON ?? path.join(REPO, ".venv/bin/python");
 
 export interface Options {
@@ -36,6 +37,8 @@ const SETTINGS = {
   "workbench.tips.enabled": false,
   "workbench.colorTheme": "Default Light Modern",
   "files.autoSave": "off",
+  "telemetry.telemetryLevel": "off",
+  "workbench.editor.empty.hint": "hidden",
   "editor.minimap.enabled": false,
   "editor.quickSuggestions": { other: "off" },
   "security.workspace.trust.startupPrompt": "never",
@@ -73,7 +76,6 @@ export class Editor {
   /** Every request that left the editor's own origin. All of them are blocked. */
   readonly outside: string[] = [];
   private process?: ChildProcess;
-  private settings: Record<string, unknown> = {};
 
   async start(browser: Browser, options: Options): Promise<void> {
     fs.cpSync(path.join(CLIENT, "test/agents"), this.root, {
@@ -86,10 +88,7 @@ export class Editor {
     );
     for (const [name, text] of Object.entries(options.files ?? {})) this.write(name, text);
     options.prepare?.(this.root);
-    this.configure({ ...SETTINGS, ...options.settings });
-    for (const name of options.helpers ?? []) {
-      fs.cpSync(path.join(__dirname, name), `${this.home}/extensions/${name}`, { recursive: true });
-    }
+    this.write("../data/User/settings.json", JSON.stringify({ ...SETTINGS, ...options.settings }));
 
     const [node, args] = codeServer(this.home);
     const inherited = Object.entries(process.env).filter(
@@ -105,6 +104,7 @@ export class Editor {
       env,
       stdio: "pipe",
     });
+    for (const name of options.helpers ?? []) this.install(name);
     const flags = [
       "--auth=none",
       "--bind-addr=127.0.0.1:0",
@@ -130,7 +130,7 @@ export class Editor {
       viewport: { width: 1280, height: 860 },
       permissions: ["clipboard-read", "clipboard-write"],
     });
-    context.setDefaultTimeout(Number(process.env.LANGSTAGE_TEST_TIMEOUT ?? 60_000));
+    context.setDefaultTimeout(TIMEOUT);
     context.on("request", (request) => {
       if (!request.url().startsWith(origin)) this.outside.push(request.url());
     });
@@ -140,6 +140,22 @@ export class Editor {
       : `folder=${this.root}`;
     await this.page.goto(`${origin}/?${target}`);
     await expect(this.statusBar).toContainText("LangStage");
+  }
+
+  private install(helper: string): void {
+    const folder = `${this.home}/extensions/${helper}`;
+    fs.cpSync(path.join(__dirname, helper), folder, { recursive: true });
+    const { publisher, name, version } = JSON.parse(
+      fs.readFileSync(`${folder}/package.json`, "utf8"),
+    );
+    const entry = {
+      identifier: { id: `${publisher}.${name}` },
+      version,
+      location: { scheme: "file", path: folder },
+      relativeLocation: helper,
+    };
+    const index = `${this.home}/extensions/extensions.json`;
+    fs.writeFileSync(index, JSON.stringify([...JSON.parse(fs.readFileSync(index, "utf8")), entry]));
   }
 
   async stop(): Promise<void> {
@@ -166,12 +182,6 @@ export class Editor {
   read(name: string): string | undefined {
     const file = path.join(this.root, name);
     return fs.existsSync(file) ? fs.readFileSync(file, "utf8") : undefined;
-  }
-
-  configure(change: Record<string, unknown>): void {
-    Object.assign(this.settings, change);
-    fs.mkdirSync(`${this.home}/data/User`, { recursive: true });
-    fs.writeFileSync(`${this.home}/data/User/settings.json`, JSON.stringify(this.settings));
   }
 
   /** The language servers that this editor has started. */
@@ -235,15 +245,14 @@ export class Editor {
   private async palette(text: string, row: string): Promise<void> {
     // A webview that is still loading can take the focus, which closes the palette.
     await expect(async () => {
-      if (!(await this.quickInput.isVisible()))
-        await this.page.locator(".command-center-center").click({ timeout: 5000 });
+      if (!(await this.quickInput.isVisible())) await this.page.keyboard.press("F1");
       await this.quickInput.locator("input").first().fill(text, { timeout: 5000 });
       const rows = this.quickInput.locator(".monaco-list-row");
       await rows
         .filter({ has: this.page.getByText(row, { exact: true }) })
         .first()
         .click({ timeout: 10_000 });
-    }).toPass({ timeout: 90_000 });
+    }).toPass({ timeout: TIMEOUT });
   }
 
   command(title: string): Promise<void> {
@@ -279,6 +288,23 @@ export class Editor {
     const reply = this.panel.locator(".reply").last();
     await expect(reply).toContainText(text);
     await expect(reply.locator(".ending")).toBeAttached();
+  }
+
+  get chat() {
+    return this.page.locator(".interactive-session").first();
+  }
+
+  /** The latest response in the editor's own chat view. */
+  get response() {
+    return this.chat.locator(".interactive-response.chat-most-recent-response");
+  }
+
+  async tell(text: string): Promise<void> {
+    await expect(this.chat.locator(".chat-response-loading")).toHaveCount(0);
+    await this.chat.locator(".interactive-input-part .monaco-editor").first().click();
+    await this.page.keyboard.press("Control+A");
+    await this.page.keyboard.insertText(`@langstage ${text}`);
+    await this.page.keyboard.press("Enter");
   }
 
   async reload(): Promise<void> {

@@ -1,7 +1,7 @@
 // The state of the server and the agent, and what to do about it.
 import type { ComponentChildren } from "preact";
 import type { PageCommand } from "../../shared/bridge";
-import { agentName, tokens } from "../../shared/text";
+import { agentName, DEMO_SPEC, tokens } from "../../shared/text";
 import { Button, Icon } from "../common/controls";
 import { CopyButton } from "./markdown/Code";
 import { Failure } from "./parts";
@@ -137,7 +137,7 @@ export function Setup() {
 const DEMO_PROMPTS = ["Use a tool", "Think it through", "Ask me first"];
 
 export function Welcome() {
-  const { state, agentSpec = "" } = overview.value.status;
+  const { state, agentSpec } = overview.value.status;
   if (summary.value) return null;
   const ready = connected.value && state === "ready";
   return (
@@ -145,7 +145,7 @@ export function Welcome() {
       <Icon name="comment-discussion" />
       <h1>Chat with your agent</h1>
       <p class="muted">Watch it work, approve what it asks to do, and type to steer it.</p>
-      {ready && agentSpec.startsWith("demo") && (
+      {ready && agentSpec === DEMO_SPEC && (
         <div class="row wrap">
           {DEMO_PROMPTS.map((prompt) => (
             <Button key={prompt} onClick={() => sendText(prompt)}>

@@ -97,6 +97,10 @@ export function Diff({ diff, children }: { diff: string; children?: ComponentChi
   );
 }
 
+/** A traceback ends with the line that failed. */
+const scrollToEnd = (element: HTMLElement | null) =>
+  void element?.scrollTo(0, element.scrollHeight);
+
 function Traceback({ text }: { text: string }) {
   const lines = text
     .trimEnd()
@@ -116,7 +120,11 @@ function Traceback({ text }: { text: string }) {
         </span>
       );
     });
-  return <pre class="code traceback">{lines}</pre>;
+  return (
+    <pre class="code traceback" ref={scrollToEnd}>
+      {lines}
+    </pre>
+  );
 }
 
 export function Failure({

@@ -25,14 +25,6 @@ const HEIGHT = 32;
 export const isTerminal = ({ name }: GraphNode) => name === "__start__" || name === "__end__";
 
 export function layOut(graph: Graph, measure: (text: string) => number, parent?: string): Layout {
-  const byId = new Map(graph.nodes.map((node) => [node.id, node]));
-  /** The node of this level that is, or holds, the node `id`. */
-  const atThisLevel = (id: string) => {
-    let node = byId.get(id);
-    while (node && node.parent !== parent) node = byId.get(node.parent ?? "");
-    return node;
-  };
-
   const level = new dagre.graphlib.Graph({ multigraph: true });
   level.setGraph({ nodesep: 24, ranksep: 34, edgesep: 14, marginx: 14, marginy: 12 });
   const sizes = graph.nodes
@@ -51,10 +43,8 @@ export function layOut(graph: Graph, measure: (text: string) => number, parent?:
       return { node, inner, ...size };
     });
   const edges = graph.edges.flatMap((edge, index) => {
-    const [source, target] = [atThisLevel(edge.source), atThisLevel(edge.target)];
-    const isInside = source === target && source?.id !== edge.source;
-    if (!source || !target || isInside) return [];
-    const key = { v: source.id, w: target.id, name: String(index) };
+    if (!level.hasNode(edge.source) || !level.hasNode(edge.target)) return [];
+    const key = { v: edge.source, w: edge.target, name: String(index) };
     level.setEdge(key, edge.label ? { width: measure(edge.label), height: 14, labelpos: "c" } : {});
     return [{ edge, key }];
   });

@@ -11,7 +11,7 @@ function link(href: string, inner: string): string {
   if (/^(https?|mailto):/i.test(href))
     return `<a href="${escaped(href)}" title="${escaped(href)}">${inner}</a>`;
   // No other scheme is followed. What has none is a file, perhaps with a line.
-  if (/^([a-z][\w+-]*:|[\\/]{2}|#|$)/i.test(href)) return inner;
+  if (/:(?!\d)|^([\\/]{2}|#|$)/.test(href)) return inner;
   return `<button type="button" class="button link" data-file="${escaped(href)}">${inner}</button>`;
 }
 

@@ -1,0 +1,88 @@
+import { expect, test } from "./support/editor";
+
+const HOSTILE = `![leak](https://evil.invalid/a.png) [run](command:workbench.action.terminal.new)
+<img src="https://evil.invalid/b.png"> The end.`;
+
+test("@langstage streams, and takes each decision", async ({ open }) => {
+  const editor = await open({ helpers: ["model"], files: { "hostile.md": HOSTILE } });
+  const { chat, response, page } = editor;
+  const button = (name: string) => response.getByRole("button", { name, exact: true });
+  await editor.command("Chat: Open Chat");
+
+  await test.step("text, tools, reasoning and tasks", async () => {
+    await editor.tell("add");
+    await expect(response).toContainText(/✓ add 2, 3 → 5.*Got: 5/);
+    await editor.tell("think");
+    await expect(response).toContainText(/Weighing it up\..*Decided\./);
+    await editor.tell("plan");
+    await expect(response).toContainText(/Tasks.*☑ Read the code.*▶ Fix the bug/);
+  });
+
+  await test.step("a plain message while paused shows the buttons again", async () => {
+    await editor.tell("deploy alpha");
+    await expect(response).toContainText("Approval needed: deploy");
+    await editor.tell("hello");
+    await expect(response).toContainText(/decision.*Approval needed: deploy/);
+    await button("Approve").click();
+    await expect(response).toContainText("Got: deployed alpha");
+  });
+
+  await test.step("an old button cannot answer a new question", async () => {
+    await editor.tell("deploy beta");
+    await expect(response).toContainText('"beta"');
+    await page.setViewportSize({ width: 1280, height: 1600 });
+    await chat
+      .locator(".interactive-response", { hasText: '"alpha"' })
+      .last()
+      .getByRole("button", { name: "Approve", exact: true })
+      .click();
+    await expect(editor.notices).toContainText("That has already been answered.");
+    await editor.command("Notifications: Clear All Notifications");
+  });
+
+  await test.step("/reject, /respond and /edit", async () => {
+    await editor.tell("/reject not today");
+    await expect(response).toContainText(/Got:.*not today/);
+    await editor.tell("deploy gamma");
+    await button("Respond…").click();
+    await expect(chat.locator(".interactive-input-part")).toContainText("/respond");
+    await editor.tell("/respond done by hand");
+    await expect(response).toContainText("Got: done by hand");
+    await editor.tell("deploy delta");
+    await expect(button("Edit…")).toBeVisible();
+    await editor.tell('/edit {"target": "edited"}');
+    await expect(response).toContainText("deployed edited");
+    expect(editor.read("ran.log")).toBe("alpha\nedited\n");
+  });
+
+  await test.step("req:<id> answers a one-question form", async () => {
+    await editor.tell("ask short");
+    await expect(response).toContainText("and your answer");
+    const [id] = /req:\S+/.exec(await response.innerText()) ?? [];
+    await editor.tell(`${id} Ada`);
+    await expect(response).toContainText('Got: {"name": "Ada"}');
+  });
+
+  await test.step("Stop", async () => {
+    await editor.tell("wait forever");
+    await expect(response).toContainText("Running wait");
+    await chat.getByRole("button", { name: /^Cancel/ }).click();
+    await expect(editor.statusBar).toContainText("LangStage: ready");
+  });
+
+  await test.step("hostile markdown", async () => {
+    await editor.tell("say hostile.md");
+    await expect(response).toContainText("The end.");
+    await expect(response.locator('.value img, a[data-href^="command:"]')).toHaveCount(0);
+    expect(editor.outside.filter((url) => url.includes("evil"))).toEqual([]);
+  });
+
+  await test.step("each chat is one conversation", async () => {
+    await editor.tell("recall");
+    await expect(response).toContainText("Remembered: add / think / plan");
+    await editor.command("Chat: New Chat");
+    await expect(response).toHaveCount(0);
+    await editor.tell("recall");
+    await expect(response).toContainText("Remembered: .");
+  });
+});
