@@ -142,7 +142,9 @@ class Supervisor:
     async def _ready(self) -> Worker:
         self.start()
         self.refresh()
-        if self._worker and not self._worker.alive:
+        # A load that failed for want of its database is tried again.
+        retry = self.status.state == "failed" and self._load and self._load.checkpoints
+        if retry or (self._worker and not self._worker.alive):
             self._reload()
         while True:
             await self._settled.wait()
@@ -252,6 +254,7 @@ def _load_for(settings: Settings, temporary: bool) -> Load | None:
         env_file=str(project.env_file) if project.env_file else None,
         state=None if temporary else str(state_folder(settings.workspace)),
         checkpoints=settings.get("checkpoints"),
+        expects_store=bool(project.graphs),
     )
 
 

@@ -74,6 +74,7 @@ class Load:
     env_file: str | None = None
     state: str | None = None
     checkpoints: str | None = None
+    expects_store: bool = False
     type: Literal["load"] = "load"
 
 

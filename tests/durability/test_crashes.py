@@ -5,10 +5,6 @@ import pytest
 from tests.support.waiting import until
 
 
-def worker_of(host):
-    return next(p for p in host.processes() if "langstage_lsp.worker" in p.cmdline())
-
-
 @pytest.mark.parametrize("tool", ["raises", "sys_exit", "os_exit", "os_abort"])
 def test_a_tool_that_fails_or_ends_the_process(launch, tool):
     host = launch("fault_crash.py:graph")
@@ -51,7 +47,7 @@ def test_a_message_sent_as_the_idle_worker_is_killed_works(launch):
     host = launch("echo.py:graph")
     host.send("0")
     for number in "123":
-        worker_of(host).kill()
+        host.worker().kill()
         assert host.send(number).text.endswith(f"|{number}")
 
 

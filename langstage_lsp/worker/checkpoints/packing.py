@@ -31,7 +31,7 @@ _RUN_LENGTH = 32
 _INLINE_BYTES = 96
 _DICT_DEPTH = 3
 _NUMBERS = {int, float, bool}
-_Snapshot = serde_types._DeltaSnapshot  # what a delta channel hands the checkpointer
+_Snapshot: Any = getattr(serde_types, "_DeltaSnapshot", None)  # from a delta channel, since 1.2
 
 
 class Packer:

@@ -4,8 +4,6 @@ import contextlib
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.errors import GraphDrained
-from langgraph.runtime import RunControl
 from langgraph.types import Command, StateSnapshot
 
 from langstage_lsp.protocol.frames import Steer
@@ -70,77 +68,78 @@ class _GraphRun:
         if request.answers is None:
             start = await memory.prepare(agent.compiled, agent.saver, agent.inputs, request.memory)
             messages = [*start.lead, *map(user_message, request.messages)]
-            drained = await self._stream(agent.inputs.of(messages), start)
+            halted = await self._stream(agent.inputs.of(messages), start)
         else:
             self._run.begin(
                 await memory.latest_checkpoint(agent.saver, self._thread), self._external
             )
-            drained = await self._stream(
+            halted = await self._stream(
                 Command(resume=request.answers) if request.answers else None
             )
-        await self._steer_while(drained)
+        await self._steer_while(halted)
         if translator.questions:
             return await with_diffs(
                 agent.compiled, self._config(), [*translator.questions.values()]
             )
-        if translator.at_breakpoint and (nodes := _next_nodes(await self._snapshot())):
+        if translator.at_breakpoint and (nodes := next_nodes(await self._snapshot())):
             return [breakpoint_question(nodes)]
         if not (agent.inputs.history or translator.spoke) and translator.last_update:
             node, update = translator.last_update
             translator.say(reply_in(update), node)
         return []
 
-    async def _steer_while(self, drained: bool) -> None:
-        """The graph has stopped between two steps, so that the user's text can be added."""
+    async def _steer_while(self, halted: bool) -> None:
+        """The graph has halted between two steps, so that the user's text can be added."""
         run, inputs, translator = self._run, self._agent.inputs, self._translator
         replies = None
-        while drained:
-            state = await self._snapshot()
-            if all(node.endswith(AFTER_HOOKS) for node in state.next):  # the agent is finishing
-                drained = await self._stream(None)
-                continue
+        while halted:
             texts, run.steering, replies = run.steering, [], translator.replies
             for text in texts:
                 run.emit(Steer(text))
             messages = [*self._history(), *map(user_message, texts)]
-            drained = await self._stream(Command(update=inputs.of(messages)))
+            halted = await self._stream(Command(update=inputs.of(messages)))
         if replies == translator.replies and not (translator.questions or translator.at_breakpoint):
             # No model ran after the text was added, so start the graph again to answer it.
             await self._steer_while(await self._stream(inputs.of(self._history())))
 
     async def _stream(self, input: Any, start: memory.Start | None = None) -> bool:
-        """Streams until the graph ends, pauses or fails. True if it was drained instead."""
+        """Streams until the graph ends, pauses or fails. True if it halted for steering."""
         agent, run, translator = self._agent, self._run, self._translator
         # Until a branch has a checkpoint of its own, the thread still ends on the abandoned one.
         branch = start.checkpoint if start and start.branches else None
         if start and not branch:
             run.begin(start.checkpoint, self._external)
-        control = RunControl()
         parts = agent.compiled.astream(
             input,
             {**self._config(branch), "callbacks": [self._tracer]},
             context=context_for(agent.compiled, agent.configurable),
             stream_mode=MODES,
             subgraphs=True,
-            control=control,
             durability="sync" if branch else None,
         )
-        try:
-            async with contextlib.aclosing(parts):
-                async for namespace, mode, data in parts:
-                    if branch and mode == "tasks":
+        ended = False
+        async with contextlib.aclosing(parts):
+            async for namespace, mode, data in parts:
+                if mode == "tasks" and not namespace:
+                    if branch:
                         run.begin(branch, self._external)
                         branch = None
-                    translator.feed(namespace, mode, data)
-                    if run.steering and mode == "updates" and not namespace and self._can_steer():
-                        control.request_drain()
-        except GraphDrained:
-            return True
+                    # A step's tasks are announced once the last step is saved and any breakpoint
+                    # is passed. They start only when the stream is read on.
+                    starts = "input" in data
+                    if ended and starts and self._should_steer(data):
+                        return True
+                    ended = not starts
+                translator.feed(namespace, mode, data)
         return False
 
-    def _can_steer(self) -> bool:
-        """A model refuses a history in which a message stands between a call and its result."""
-        return bool(self._agent.inputs.history) and not self._translator.open_calls
+    def _should_steer(self, task: Any) -> bool:
+        if not (self._run.steering and self._agent.inputs.history):
+            return False
+        if task["name"] not in self._agent.compiled.nodes:  # a node's own @task, in mid-step
+            return False
+        # A model refuses a message between a call and its result, and an after-hook ignores it.
+        return not self._translator.open_calls and not task["name"].endswith(AFTER_HOOKS)
 
     def _history(self) -> list[Any]:
         inputs = self._agent.inputs
@@ -154,10 +153,10 @@ class _GraphRun:
         return state
 
 
-def _next_nodes(state: StateSnapshot) -> list[str]:
+def next_nodes(state: StateSnapshot) -> list[str]:
     """The innermost nodes that would run next, since a breakpoint may be in a subgraph."""
     nodes = []
     for task in state.tasks:
-        inner = _next_nodes(task.state) if isinstance(task.state, StateSnapshot) else []
+        inner = next_nodes(task.state) if isinstance(task.state, StateSnapshot) else []
         nodes += inner or ([task.name] if task.name in state.next else [])
     return list(dict.fromkeys(nodes))
