@@ -8,6 +8,7 @@ from typing import Any
 from attrs import Factory, frozen
 
 from langstage_lsp.config import files, langgraph_json, langstage_toml
+from langstage_lsp.config.addresses import masked
 from langstage_lsp.config.files import ConfigError
 from langstage_lsp.config.langgraph_json import Project
 from langstage_lsp.protocol.pipe import Source
@@ -151,9 +152,9 @@ def _source(
         return Source("spec", _absolute(spec, [home, *folders] if from_file else folders), label)
     if url := named.get("url"):
         graph = values["graph"].value if "graph" in values else None
-        return Source("url", url, f"{url}#{graph}" if graph else url, graph)
+        return Source("url", url, f"{masked(url)}#{graph}" if graph else masked(url), graph)
     if url := named.get("agui_url"):
-        return Source("agui_url", url, url)
+        return Source("agui_url", url, masked(url))
     if "model" in values and not project.graphs:
         return Source("spec", "langstage_lsp.builtin:make_agent", values["model"].value)
     return None

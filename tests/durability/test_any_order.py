@@ -53,7 +53,7 @@ def test_any_order(launch, workspace, ran):
             """Clicks on the latest question or, too late, on an earlier one."""
             for asked in self.transcript().of("interrupt")[-which:][:1]:
                 turn = host.begin_decision(verb, conversation=self.id, interrupt_id=asked["id"])
-                until(lambda: turn.frames or turn.outcome)
+                until(lambda turn=turn: turn.frames or turn.outcome)
                 if verb == "approve" and turn.frames:
                     approved.add(asked["action_requests"][0]["args"]["target"])
                 self.turns.append(turn.wait() if wait else turn)

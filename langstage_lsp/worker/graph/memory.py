@@ -14,7 +14,7 @@ from langstage_lsp.worker.graph.inputs import Inputs
 from langstage_lsp.worker.graph.messages import unanswered_calls
 from langstage_lsp.worker.graph.savers import Saver
 
-_CUT_OFF = "This call was cancelled or cut off before it finished."
+CUT_OFF = "This call was cancelled or cut off before it finished."
 
 
 @frozen
@@ -48,7 +48,7 @@ async def prepare(graph: Any, saver: Saver, inputs: Inputs, memory: Memory) -> S
     if inputs.history and (memory.unfinished or memory.checkpoint or inputs.needs_history):
         state = await graph.aget_state(thread_config(memory.thread, checkpoint))
         history = state.values.get(inputs.history) or []
-        text = {"content": memory.unfinished or _CUT_OFF}
+        text = {"content": memory.unfinished or CUT_OFF}
         lead = [result.model_copy(update=text) for result in unanswered_calls(history)]
         lead = [*history, *lead] if inputs.needs_history else lead
     return Start(checkpoint, lead, branches=checkpoint != latest)

@@ -80,10 +80,9 @@ class Translator:
     def _on_model_output(self, message: BaseMessage, metadata: Mapping[str, Any]) -> None:
         call = metadata.get(MODEL_CALL)
         if (shown := self._shown.get(call or "")) is None:
-            node = metadata.get("langgraph_node", "")
-            own = node.endswith(BEFORE_HOOKS + AFTER_HOOKS) or metadata.keys() & _MIDDLEWARE_KEYS
-            if call is None or own:
+            if call is None or is_middlewares(metadata):
                 return
+            node = metadata.get("langgraph_node", "")
             path = _path(metadata.get("langgraph_checkpoint_ns", "").split("|"))
             shown = self._shown[call] = _Shown(path, node, metadata.get(PARENT))
         self._streamed.add(message.id)
@@ -194,6 +193,12 @@ class Translator:
             if isinstance(key, str) and key.startswith(messages.USER_ID):
                 return items[index + 1 :]
         return items
+
+
+def is_middlewares(metadata: Mapping[str, Any]) -> bool:
+    """Whether a model call is a middleware's own, such as a summary."""
+    hook = metadata.get("langgraph_node", "").endswith(BEFORE_HOOKS + AFTER_HOOKS)
+    return bool(hook or metadata.keys() & _MIDDLEWARE_KEYS)
 
 
 def _path(tasks: list[str]) -> str:
