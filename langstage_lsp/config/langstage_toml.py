@@ -49,17 +49,29 @@ KEYS = {
     "workflows": Key("workflows", dict, "Your own workflows for `langstage-lsp run`, by name."),
 }
 TABLES = {key.partition(".")[0] for key in KEYS if "." in key}
+_MAX_PROBLEMS = 20
 _KINDS = {str: "text in quotes", bool: "true or false", dict: "a table"}
 
 
 def parse(text: str, path: Path) -> dict[str, Any]:
     """The file's values, by the name of their setting."""
-    values = {}
-    for name, value in _entries(_document(text, path)):
-        if problem := _problem(name, value):
-            raise ConfigError(problem, path, line_of(text, name))
-        values[KEYS[name].setting] = jsonable(value)
+    values, problems = examine(text, path)
+    if problems:
+        raise problems[0]
     return values
+
+
+def examine(text: str, path: Path) -> tuple[dict[str, Any], list[ConfigError]]:
+    """The values that are right, and the first few problems. Raises if this is not TOML."""
+    values, problems = {}, list[ConfigError]()
+    for name, value in _entries(_document(text, path)):
+        if len(problems) == _MAX_PROBLEMS:
+            break
+        if problem := _problem(name, value):
+            problems.append(ConfigError(problem, path, line_of(text, name)))
+        else:
+            values[KEYS[name].setting] = jsonable(value)
+    return values, problems
 
 
 def line_of(text: str, name: str) -> int | None:

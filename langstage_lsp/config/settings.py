@@ -64,14 +64,15 @@ class Settings:
         )
 
 
-def resolve(overrides: Overrides) -> Settings:
-    """Reads configuration files, and never runs the workspace's code."""
+def resolve(overrides: Overrides, unsaved: str | None = None) -> Settings:
+    """Never runs the workspace's code. `unsaved` stands in for the text of langstage.toml."""
     home = find_home(overrides)
     path = home / langstage_toml.FILE_NAME
-    toml = langstage_toml.parse(files.read(path) or "", path)
+    text = (files.read(path) or "") if unsaved is None else unsaved
+    toml = langstage_toml.parse(text, path)
     layers = [(path.name, _set_in(toml)), *_outer_layers(overrides)]
     values = _merge(layers)
-    workspace = _named_root(overrides) or _toml_root(toml, path)
+    workspace = _named_root(overrides) or _toml_root(toml, text, path)
     if not workspace.is_dir():
         raise ConfigError(f"The workspace {workspace} is not a folder.")
     root = values.get("workspace_root", Value(None, "default"))
@@ -128,10 +129,10 @@ def _named_root(overrides: Overrides) -> Path | None:
     return Path(root.value).expanduser().resolve() if root else None
 
 
-def _toml_root(toml: dict[str, Any], path: Path) -> Path:
+def _toml_root(toml: dict[str, Any], text: str, path: Path) -> Path:
     root: Path = (path.parent / toml.get("workspace_root", "")).resolve()
     if not root.is_relative_to(path.parent):
-        line = langstage_toml.line_of(files.read(path) or "", "workspace.root")
+        line = langstage_toml.line_of(text, "workspace.root")
         raise ConfigError("`workspace.root` must lie inside this file's folder", path, line)
     return root
 
