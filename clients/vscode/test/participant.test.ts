@@ -11,18 +11,18 @@ test("@langstage streams, and takes each decision", async ({ open }) => {
 
   await test.step("text, tools, reasoning and tasks", async () => {
     await editor.tell("add");
-    await expect(response).toContainText(/✓ add 2, 3 → 5.*Got: 5/);
+    await expect(response).toContainText(/✓ add 2, 3 → 5.*Got: 5/s);
     await editor.tell("think");
-    await expect(response).toContainText(/Weighing it up\..*Decided\./);
+    await expect(response).toContainText(/Weighing it up\..*Decided\./s);
     await editor.tell("plan");
-    await expect(response).toContainText(/Tasks.*☑ Read the code.*▶ Fix the bug/);
+    await expect(response).toContainText(/Tasks.*☑ Read the code.*▶ Fix the bug/s);
   });
 
   await test.step("a plain message while paused shows the buttons again", async () => {
     await editor.tell("deploy alpha");
     await expect(response).toContainText("Approval needed: deploy");
     await editor.tell("hello");
-    await expect(response).toContainText(/decision.*Approval needed: deploy/);
+    await expect(response).toContainText(/decision.*Approval needed: deploy/s);
     await button("Approve").click();
     await expect(response).toContainText("Got: deployed alpha");
   });
@@ -30,7 +30,12 @@ test("@langstage streams, and takes each decision", async ({ open }) => {
   await test.step("an old button cannot answer a new question", async () => {
     await editor.tell("deploy beta");
     await expect(response).toContainText('"beta"');
-    await page.setViewportSize({ width: 1280, height: 1600 });
+    await expect(button("Edit…")).toBeVisible();
+    await expect(async () => {
+      await chat.locator(".interactive-list .monaco-list").first().hover();
+      await page.mouse.wheel(0, -300);
+      await expect(chat).toContainText('"alpha"', { timeout: 500 });
+    }).toPass();
     await chat
       .locator(".interactive-response", { hasText: '"alpha"' })
       .last()
@@ -42,7 +47,7 @@ test("@langstage streams, and takes each decision", async ({ open }) => {
 
   await test.step("/reject, /respond and /edit", async () => {
     await editor.tell("/reject not today");
-    await expect(response).toContainText(/Got:.*not today/);
+    await expect(response).toContainText(/Got:.*not today/s);
     await editor.tell("deploy gamma");
     await button("Respond…").click();
     await expect(chat.locator(".interactive-input-part")).toContainText("/respond");

@@ -51,6 +51,29 @@ test("markdown lexed as it streams equals markdown lexed whole", () => {
   fc.assert(property, RUNS);
 });
 
+test("a long list or table streams into the same parts, with every row and number", () => {
+  const rows = (format: (n: number) => string) =>
+    Array.from({ length: 14 }, (_, n) => format(n)).join("");
+  const source = `Intro\n\n${rows((n) => `1. item ${n}\n${n % 4 ? "" : "\n   more\n\n"}`)}\n| h |\n| - |\n${rows((n) => `| row ${n} |\n`)}\nEnd`;
+  const property = fc.property(fc.array(fc.nat(source.length), { size: "medium" }), (stops) => {
+    const lexer = new BlockLexer(3);
+    for (const stop of stops.sort((a, b) => a - b)) lexer.lex(source.slice(0, stop));
+    const seen = lexer.lex(source).flatMap((block) => {
+      if (block.type === "list")
+        return block.items.map(
+          ({ text }, index) => `${Number(block.start) + index} ${text.split("\n")[0]};`,
+        );
+      if (block.type === "table")
+        return block.rows.map(([cell]) => `${block.header[0]?.text} ${cell?.text};`);
+      return block.raw.trim();
+    });
+    expect(seen.join("")).toBe(
+      `Intro${rows((n) => `${n + 1} item ${n};`)}${rows((n) => `h row ${n};`)}End`,
+    );
+  });
+  fc.assert(property, { ...RUNS, numRuns: 300 });
+});
+
 test("cutting a long block loses nothing, splits no character, and keeps its earlier pieces", () => {
   const property = fc.property(
     pieces,

@@ -138,7 +138,10 @@ class Exchange {
     if (run?.state === "paused") throw new Error("The run is waiting for your decision.");
     if (run?.state === "running") {
       return this.follow(run.id, {
-        first: () => server.request("langstage/steer", { conversationId: run.id, content }),
+        first: async () => {
+          await server.request("langstage/steer", { conversationId: run.id, content });
+          this.out.progress("Steering the run at its next step");
+        },
       });
     }
     this.chat.runId = undefined;

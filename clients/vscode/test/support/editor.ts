@@ -239,7 +239,7 @@ export class Editor {
 
   /** Picks from the open quick pick. */
   async pick(label: string): Promise<void> {
-    await this.quickInput.locator(".monaco-list-row", { hasText: label }).first().click();
+    await this.quickInput.locator(".label-name", { hasText: label }).first().click();
   }
 
   private async palette(text: string, row: string): Promise<void> {

@@ -25,6 +25,7 @@ function Tail() {
           <span class="clip">{transcript.value?.progress.value || "Working"}</span>
         </div>
       )}
+      {!running.value && <div class="muted verbatim why">{transcript.value?.progress.value}</div>}
       <DecideAll />
     </>
   );

@@ -163,7 +163,8 @@ export class Transcript {
             this.settle(id, "abandoned");
         }
         this.running.value = false;
-        this.progress.value = "";
+        // A run that was cut off has just said why.
+        if (frame.outcome !== "cancelled") this.progress.value = "";
         break;
       }
       case "rewound":
@@ -177,6 +178,7 @@ export class Transcript {
 
   private startTurn({ turn, content, attachments, decisions, interrupt_ids }: TurnStart): void {
     this.running.value = true;
+    this.progress.value = "";
     this.turn.value = { number: turn, steered: [] };
     if (!decisions) {
       this.begin(turn, content, attachments);

@@ -12,7 +12,7 @@ exports.activate = () => {
     isDefault: true,
     isUserSelectable: true,
   };
-  vscode.lm.registerLanguageModelChatProvider("test", {
+  vscode.lm.registerLanguageModelChatProvider("copilot", {
     provideLanguageModelChatInformation: () => [model],
     provideLanguageModelChatResponse: () =>
       Promise.reject(new Error("The agent brings its own model.")),
@@ -21,5 +21,5 @@ exports.activate = () => {
   vscode.chat.createChatParticipant("test.default", (_request, _context, out) =>
     out.markdown("Not LangStage."),
   );
-  void vscode.lm.selectChatModels({ vendor: "test" });
+  void vscode.lm.selectChatModels({ vendor: "copilot" });
 };
