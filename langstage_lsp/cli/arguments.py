@@ -28,7 +28,7 @@ class Command(NamedTuple):
         return f"langstage_lsp.cli.commands.{self.name}"
 
 
-class _Parser(argparse.ArgumentParser):
+class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:  # argparse's own code, 2, means "paused" here
         from langstage_lsp.cli.output.text import harmless
 
@@ -37,11 +37,11 @@ class _Parser(argparse.ArgumentParser):
 
 def parse(words: list[str]) -> argparse.Namespace:
     """`command` is None when the language server is wanted."""
-    parser = _Parser(prog="langstage-lsp", description=_DESCRIPTION, epilog=_EPILOG)
+    parser = Parser(prog="langstage-lsp", description=_DESCRIPTION, epilog=_EPILOG)
     _add_modes(parser)
     _add_options(parser, default=None)
     _add_commands(parser)
-    arguments = parser.parse_args(words)
+    arguments = _with_words(parser, words)
     if arguments.demo and arguments.agent_spec:
         parser.error("--demo and --agent both name an agent: give one of them")
     modes = _modes(arguments)
@@ -56,7 +56,18 @@ def parse(words: list[str]) -> argparse.Namespace:
 
 def flags(arguments: argparse.Namespace) -> dict[str, Any]:
     """The flags that are settings, by the name of their setting."""
-    return {name: getattr(arguments, name) for name in _SETTINGS}
+    granted = arguments.capabilities and {"capabilities": arguments.capabilities}
+    return {name: getattr(arguments, name) for name in _SETTINGS} | {"configurable": granted}
+
+
+def _with_words(parser: Parser, words: list[str]) -> argparse.Namespace:
+    """A workflow's own parameters are known only once langstage.toml is read: they are `words`."""
+    end = words.index("--") if "--" in words and "run" in words else len(words)
+    arguments, unknown = parser.parse_known_args(words[:end])
+    if arguments.subcommand != "run":
+        return parser.parse_args(words)
+    arguments.words = unknown + words[end:]
+    return arguments
 
 
 def _modes(arguments: argparse.Namespace) -> dict[str, Command | None]:
@@ -112,14 +123,22 @@ def _add_options(parser: argparse.ArgumentParser, default: object) -> None:
     add("--workspace", dest="workspace_root", metavar="FOLDER", help="where the agent runs")
     add("--json", action="store_true", help="print JSON, one object a line")
     add("--traceback", "--debug", dest="debug", action="store_true", help="show tracebacks")
+    add("--yes", action="store_true", help="approve every action; questions are still asked")
+    add("--approval-socket", metavar="PATH", help="the socket at which an editor can answer")
+    add(
+        "--capabilities",
+        type=_capabilities,
+        metavar="LIST",
+        help="what the editor tools may do, of read,edit,command; a workflow's only read",
+    )
 
 
 def _add_commands(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(command=None)
     commands = parser.add_subparsers(dest="subcommand", title="commands", metavar="COMMAND")
 
-    def add(name: str, command: Command, help: str) -> argparse.ArgumentParser:
-        inner = commands.add_parser(name, help=help, description=help)
+    def add(name: str, command: Command, help: str, **more: Any) -> argparse.ArgumentParser:
+        inner = commands.add_parser(name, help=help, description=help, **more)
         inner.set_defaults(command=command)
         _add_options(inner, default=argparse.SUPPRESS)  # or they would undo those given before
         return inner
@@ -135,7 +154,43 @@ def _add_commands(parser: argparse.ArgumentParser) -> None:
     rename.add_argument("title", type=text, help="its new title")
     delete = add("delete", Command("stored:delete"), "delete a conversation and its memory")
     delete.add_argument("name", **named)
+    rules = add("rules", Command("rules:rules"), "list the actions that are always allowed")
+    rules.add_argument("--revoke", metavar="ID", help="revoke this rule")
     add("graph", Command("once:graph", runs_agent=True), "print the agent's graph as Mermaid")
+    run = Command("run:run", runs_agent=True, draws=True)
+    _add_run(
+        add("run", run, "run a workflow, such as a review", add_help=False, allow_abbrev=False)
+    )
+
+
+def _add_run(run: argparse.ArgumentParser) -> None:
+    run.set_defaults(parser=run, starter=False)
+    run.add_argument("workflow", nargs="?", help="its name, then its own parameters")
+    run.add_argument("-h", "--help", action="store_true", help="describe `run`, or the workflow")
+    quality = run.add_mutually_exclusive_group().add_argument
+    quality("--fast", action="store_true", help="only the draft, with no pass that checks it")
+    quality("--refine", type=int, choices=range(2, 6), help="this many checking passes, not one")
+    run.add_argument("--repo", metavar="FOLDER", help="what to review, if not the workspace")
+    run.add_argument(
+        "--part-size",
+        type=_part_size,
+        default=100_000,
+        metavar="N",
+        help="the most characters of input for one pass (default: %(default)s)",
+    )
+
+
+def _capabilities(word: str) -> list[str]:
+    named = [name.strip() for name in word.split(",")]
+    if not set(named) <= {"read", "edit", "command"}:
+        raise argparse.ArgumentTypeError("give some of read, edit and command, with commas between")
+    return list(dict.fromkeys(["read", *named]))
+
+
+def _part_size(word: str) -> int:
+    if not (word.isdecimal() and int(word) >= 1000):
+        raise argparse.ArgumentTypeError("give a number, 1000 or more")
+    return int(word)
 
 
 def text(word: str) -> str:

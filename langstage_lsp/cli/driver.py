@@ -31,11 +31,14 @@ class Driver:
         self.conversation = conversation
         self.ask = ask
         self.frames = Signal[[list[Frame]]]()
+        self.refused = Signal[[Refusal]]()
+        self.give_back: Callable[[str], None] = keyboard.give_back
         self.is_command: Callable[[str], bool] = lambda _: False
         self._host = host
         self._view = view
         self._keyboard = keyboard
         self._turn: asyncio.Task[Outcome] | None = None
+        self._listening: asyncio.Task[None] | None = None
         self._asking: asyncio.Future[Answer | None] | None = None
         self.frames.connect(view)
 
@@ -61,6 +64,7 @@ class Driver:
                 await self.abandon()
                 return "cancelled"
             except Refusal as refusal:
+                self.refused.emit(refusal)
                 if refusal.reason not in _MENDABLE:
                     raise
                 hint = f" ({CANCEL} does that.)" if refusal.reason == "agentChanged" else ""
@@ -96,7 +100,7 @@ class Driver:
 
     async def _attend(self, playing: Coroutine[Any, Any, Outcome]) -> Outcome:
         turn = self._turn = asyncio.create_task(playing)
-        listening = asyncio.create_task(self._listen())
+        listening = self._listening = asyncio.create_task(self._listen())
         try:
             await asyncio.wait([turn])
         finally:
@@ -134,5 +138,8 @@ class Driver:
 
     def _sink(self, frames: list[Frame]) -> None:
         self.frames.emit(frames)
-        if frames and isinstance(end := frames[-1], TurnEnd) and end.undelivered:
-            self._keyboard.give_back(end.undelivered)
+        if frames and isinstance(end := frames[-1], TurnEnd):
+            if self._listening:  # at once, as a line typed from now on is not meant for this turn
+                self._listening.cancel()
+            if end.undelivered:
+                self.give_back(end.undelivered)

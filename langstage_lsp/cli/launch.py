@@ -37,7 +37,9 @@ async def _run(arguments: Namespace) -> int:
         streams.broken.connect(failures.append)
         streams.broken.connect(lambda _: command.cancel())
         loop = asyncio.get_running_loop()
-        signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(command.cancel))
+        for ending in {signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)}:
+            if signal.getsignal(ending) is not signal.SIG_IGN:  # as it is under nohup
+                signal.signal(ending, lambda *_: loop.call_soon_threadsafe(command.cancel))
         code = exits.FAILED
         try:
             code = await command

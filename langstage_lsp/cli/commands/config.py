@@ -9,11 +9,13 @@ from langstage_lsp.cli.output.secrets import masked, without_credentials
 from langstage_lsp.cli.output.streams import out
 from langstage_lsp.cli.output.text import as_text
 from langstage_lsp.cli.session import Launch
+from langstage_lsp.config import addresses
 from langstage_lsp.config.langstage_toml import FILE_NAME, KEYS
 from langstage_lsp.config.settings import ENVIRONMENT, Settings, Value, resolve
 from langstage_lsp.protocol.codec import dumps
 from langstage_lsp.storage.folders import state_folder
 
+_ADDRESSES = ("url", "agui_url", "checkpoints")
 _PATHS = ("agent_spec", "workspace_root")
 
 
@@ -67,5 +69,7 @@ def _report(settings: Settings) -> dict[str, Any]:
 
 
 def _shown(name: str, value: Any) -> Any:
-    """A folder's name may look like a key, and is none."""
+    if value and name in _ADDRESSES:
+        return addresses.masked(value)
+    # A folder's name may look like a key, and is none.
     return without_credentials(value) if value and name in _PATHS else masked(value)

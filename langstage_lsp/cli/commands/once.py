@@ -9,7 +9,6 @@ from langstage_lsp import __version__
 from langstage_lsp.cli import exits
 from langstage_lsp.cli.commands.stored import reopen
 from langstage_lsp.cli.input.keyboard import read_all
-from langstage_lsp.cli.output.secrets import without_credentials
 from langstage_lsp.cli.output.streams import err, out
 from langstage_lsp.cli.session import Launch, new_id
 from langstage_lsp.conversations.host import Host
@@ -33,7 +32,8 @@ async def message(launch: Launch) -> int:
         raise exits.Problem("The message is empty.")
     async with launch.session(temporary=name is None) as session:
         driver = session.driver(None if name is None else reopen(session, name).id)
-        if session.host.pending(driver.conversation):
+        if pending := session.host.pending(driver.conversation):
+            session.view([*pending])
             session.view.notice("The message was not sent, because a question is pending.")
             outcome = await driver.settle()
         else:
@@ -60,7 +60,7 @@ async def selfcheck(launch: Launch) -> int:
         status = host.agent.status
         await _forget(host, conversation)
     error = next((frame for frame in frames if isinstance(frame, Error)), Error(""))
-    agent = status.agent_spec and without_credentials(status.agent_spec)
+    agent = status.agent_spec
     word, sentence = _VERDICTS[outcome]
     sentence = sentence.format(agent=agent, error=error.error)
     sentence += " No agent is configured, so this checked only the demo." if only_demo else ""

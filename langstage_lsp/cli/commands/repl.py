@@ -1,11 +1,14 @@
 """`--repl` and `--continue`: a conversation, line by line."""
 
+import asyncio
+import signal
+import sys
+
 from langstage_lsp.cli import exits
 from langstage_lsp.cli.commands.repl_commands import Commands, is_aside, is_command
 from langstage_lsp.cli.commands.stored import is_loaded, reopen
 from langstage_lsp.cli.input.keyboard import Stop
 from langstage_lsp.cli.input.questions import Aside, Asker
-from langstage_lsp.cli.output.secrets import without_credentials
 from langstage_lsp.cli.output.view import Line
 from langstage_lsp.cli.session import Launch, Session, new_id
 from langstage_lsp.protocol.params import Status
@@ -29,6 +32,9 @@ class Repl:
     async def run(self, resume: str | None) -> int:
         summary = None if resume is None else reopen(self._session, resume)
         await self._start_agent()
+        if not self._keyboard.live and sys.stdin and sys.stdin.isatty():  # a person, all the same
+            loop = asyncio.get_running_loop()
+            signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(self.driver.stop))
         if summary:
             self._commands.enter(summary)
         while True:
@@ -52,7 +58,7 @@ class Repl:
             async with agent.use():
                 pass
         if self._keyboard.live:
-            title = f"{without_credentials(agent.label or '')} in {agent.workspace}"
+            title = f"{agent.label} in {agent.workspace}"
             self._view.show([Line(title, "bold"), Line(":help lists commands and keys.", "dim")])
         self._on_status(agent.status)
         agent.status_changed.connect(self._on_status)

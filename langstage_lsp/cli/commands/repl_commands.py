@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from langstage_lsp.cli.commands import stored
+from langstage_lsp.cli.commands import rules, stored
 from langstage_lsp.cli.commands.export import markdown
 from langstage_lsp.cli.commands.init import create
 from langstage_lsp.cli.driver import Driver
@@ -14,6 +14,7 @@ from langstage_lsp.cli.output.view import Line
 from langstage_lsp.cli.session import Session, new_id
 from langstage_lsp.protocol.frames import TurnStart
 from langstage_lsp.protocol.params import Summary
+from langstage_lsp.protocol.refusals import Refusal
 
 HELP = {
     "new": "Start a new conversation",
@@ -25,6 +26,8 @@ HELP = {
     "retry": "Send the last message again, in place of its first try",
     "rewind [turn]": "List the turns, or go back to before one. Files stay as they are",
     "fork <turn>": "The same, in a copy of this conversation",
+    "rules": "List the actions that are always allowed",
+    "revoke <id>": "Revoke one of those rules",
     "state": "Show the agent's state",
     "restart": "Restart the agent",
     "help": "Show this",
@@ -70,6 +73,7 @@ class Commands:
         self._driver.conversation = summary.id
         self._view.notice(f"Continuing: {one_line(summary.title)}")
         self._view.recall(self._host.transcript(summary.id))
+        self._view([*self._host.pending(summary.id)])  # --json shows a script what to answer
 
     async def _help(self, _: str) -> None:
         rows = {f":{usage}": text for usage, text in HELP.items()} | _KEYS
@@ -91,6 +95,10 @@ class Commands:
 
     async def _delete(self, name: str) -> None:
         summary = stored.find(self._host, name, loosely=False) if name else self._current()
+        if (keyboard := self._session.keyboard).live:
+            sure = await keyboard.answer(f"Delete {one_line(summary.title, 40)}? [y/N] ")
+            if verbs.split(sure)[1:] != ("approve", ""):
+                return
         await self._host.delete(summary.id)
         self._view.notice(f"Deleted {one_line(summary.title)}")
         if summary.id == self._driver.conversation:
@@ -109,7 +117,11 @@ class Commands:
         last = messages[-1]
         await self._host.rewind(self._driver.conversation, last.turn)
         self._view.said(last.content or "")
-        await self._driver.play(last.content or "", last.attachments)
+        try:
+            await self._driver.play(last.content or "", last.attachments)
+        except Refusal:  # an attached file may be gone, and the first try is gone too
+            self._session.keyboard.give_back(last.content or "")
+            raise
 
     async def _rewind(self, turn: str, into: str | None = None) -> None:
         messages = {str(start.turn): start for start in self._messages()}
@@ -127,6 +139,12 @@ class Commands:
 
     async def _fork(self, turn: str) -> None:
         await self._rewind(turn, into=new_id())
+
+    async def _rules(self, _: str) -> None:
+        self._view.show([Line(rules.listing(self._host) or rules.NONE)])
+
+    async def _revoke(self, id: str) -> None:
+        self._view.notice(rules.revoke(self._host, id))
 
     async def _state(self, _: str) -> None:
         state = await self._host.state(self._current().id)

@@ -7,7 +7,6 @@ from datetime import datetime
 from attrs import evolve
 
 from langstage_lsp.cli import exits
-from langstage_lsp.cli.output.secrets import without_credentials
 from langstage_lsp.cli.output.streams import err, out
 from langstage_lsp.cli.output.text import one_line
 from langstage_lsp.cli.session import Launch, Session
@@ -25,7 +24,7 @@ async def list_(launch: Launch) -> int:
     async with launch.host() as host:
         summaries = host.conversations()
     if launch.arguments.json:
-        out("".join(f"{dumps(_public(summary))}\n" for summary in summaries))
+        out("".join(f"{dumps(summary)}\n" for summary in summaries))
     elif summaries:
         out(f"{listing(summaries)}\n")
     else:
@@ -100,8 +99,7 @@ def reopen(session: Session, name: str) -> Summary:
     is_file = "://" not in label and (".py:" in label or label.endswith(".py"))
     if named_agent or not (is_file or label in graphs or label.startswith("langstage_lsp.demo.")):
         raise exits.Problem(
-            f"That conversation belongs to {without_credentials(label)}. "
-            "Name that agent to continue it."
+            f"That conversation belongs to {label}. Name that agent to continue it."
         )
     host.agent.configure(_naming(session.overrides, label))
     return summary
@@ -119,9 +117,3 @@ def is_loaded(session: Session, label: str | None) -> bool:
 
 def _naming(overrides: Overrides, spec: str) -> Overrides:
     return evolve(overrides, flags={**overrides.flags, "agent_spec": spec, "demo": None})
-
-
-def _public(summary: Summary) -> Summary:
-    return evolve(
-        summary, agent_spec=summary.agent_spec and without_credentials(summary.agent_spec)
-    )

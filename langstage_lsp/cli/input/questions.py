@@ -87,7 +87,7 @@ class Asker:
             return {}, line if verb in ("edit", "value") and rest else ""
 
     async def _fill(self, subject: Subject, form: Form) -> Decision:
-        self._view.notice(f"Answer each question. :reject declines {form.title or 'the form'}.")
+        self._view.notice(f"{form.title or 'Form'}: answer each question, or decline with :reject")
         answers: dict[str, Any] = {}
         for question in form.questions:
             self._view.show(cards.field(question))

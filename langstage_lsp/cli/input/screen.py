@@ -75,7 +75,8 @@ class Screen(Keyboard):
         self._buffer.accept_handler = lambda _: True  # after the external editor: go on editing
 
     async def message(self) -> str:
-        self._restore_drafts()
+        if not self._view.busy:  # or a draft would be in the way of the turn's next question
+            self._restore_drafts()
         while not self._typed:
             self._arrived.clear()
             await self._arrived.wait()
@@ -120,8 +121,7 @@ class Screen(Keyboard):
             running.cancel()
             await asyncio.gather(running, return_exceptions=True)
             self._view.changed = self._view.flush
-            with contextlib.suppress(OSError):
-                self._view.flush()
+            self._view.flush()
 
     async def _spin(self) -> None:
         while True:

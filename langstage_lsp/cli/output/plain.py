@@ -34,6 +34,8 @@ class PlainView(View):
                 case f.TurnEnd():
                     self._end_line()
                     self._message = None
+                    if frame.outcome == "cancelled":
+                        self.notice("Stopped.")
 
     def show(self, lines: Sequence[Line], card: bool = False) -> None:
         err("".join(f"{line.text}\n" for line in lines))
@@ -54,16 +56,6 @@ class PlainView(View):
 class JsonView(PlainView):
     def __call__(self, frames: list[f.Frame]) -> None:
         out("".join(f"{dumps(self._as_asked(frame))}\n" for frame in frames))
-
-    def recall(self, frames: list[f.Frame]) -> None:
-        """A script can only answer a pending question that it is shown."""
-        waiting: list[f.Frame] = []
-        for frame in frames:
-            if isinstance(frame, f.TurnStart | f.Abandoned):
-                waiting = []
-            elif isinstance(frame, f.Interrupt):
-                waiting.append(frame)
-        self(waiting)
 
     def problem(self, text: str, traceback: str | None = None) -> None:
         self([f.Error(text, traceback)])

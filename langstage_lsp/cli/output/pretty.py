@@ -1,5 +1,6 @@
 """For a person at a terminal. What is finished is printed once; the rest is redrawn below it."""
 
+import contextlib
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -67,8 +68,9 @@ class PrettyView(View):
 
     def flush(self) -> None:
         """Prints what is finished, while there is no screen to do so."""
-        sys.stdout.write(self.take())
-        sys.stdout.flush()
+        with contextlib.suppress(OSError):  # the terminal may have gone, and this is in mid-turn
+            sys.stdout.write(self.take())
+            sys.stdout.flush()
 
     def live(self, height: int) -> list[str]:
         """The rows that are still changing: at most `height`, at a cost that has a bound."""
