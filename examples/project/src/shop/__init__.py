@@ -1,0 +1,1 @@
+"""A LangGraph project that knows nothing of langstage-lsp."""
