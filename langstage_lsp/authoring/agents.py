@@ -17,11 +17,11 @@ _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 
 def agents_in(home: Path) -> list[Agent]:
     """Declared graphs first, then those nearest to the top folder."""
-    declared = _declared(home)
-    agents = [Agent(name, name) for name in declared]
+    named = declared(home)
+    agents = [Agent(name, name) for name in named]
     for path in sorted(_python_files(home), key=lambda path: (len(path.parts), path)):
         for graph in _graphs_on_disk(path):
-            if (spec := _file_spec(home, path, graph.name)) not in declared.values():
+            if (spec := _file_spec(home, path, graph.name)) not in named.values():
                 agents.append(Agent(graph.name if graph.name != "graph" else path.stem, spec))
     return agents
 
@@ -29,18 +29,18 @@ def agents_in(home: Path) -> list[Agent]:
 def spec_of(home: Path, path: Path, name: str) -> str:
     """The spec by which `agents_in` knows this graph."""
     spec = _file_spec(home, path, name)
-    return next((label for label, target in _declared(home).items() if target == spec), spec)
+    return next((label for label, target in declared(home).items() if target == spec), spec)
 
 
 def source_of(path: Path) -> str:
     """Empty if the file cannot be read, or is too large to be written by hand."""
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError, ValueError):
         if path.is_file() and path.stat().st_size <= MAX_SOURCE_BYTES:
             return path.read_text(encoding="utf-8-sig", errors="replace")
     return ""
 
 
-def _declared(home: Path) -> dict[str, str]:
+def declared(home: Path) -> dict[str, str]:
     try:
         graphs = langgraph_json.read(home).graphs
     except ConfigError:  # the status reports it

@@ -7,6 +7,7 @@ from lsprotocol import types
 
 from langstage_lsp.server.app import Server
 from langstage_lsp.server.documents import Document, documents_of
+from langstage_lsp.server.ranges import start_of
 
 
 class Actions:
@@ -32,10 +33,6 @@ class Actions:
             document = documents.open.get(params.text_document.uri)
             found = [pair for lens in self.lenses if document for pair in lens(document)]
             return [types.CodeLens(start_of(line), command) for line, command in found]
-
-
-def start_of(line: int) -> types.Range:
-    return types.Range(types.Position(line, 0), types.Position(line, 0))
 
 
 @cache

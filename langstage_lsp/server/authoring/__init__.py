@@ -1,8 +1,9 @@
 """Help for the agent's author, through standard LSP."""
 
 from langstage_lsp.server.app import Server
-from langstage_lsp.server.authoring import agents
+from langstage_lsp.server.authoring import agents, configuration, faults
 
 
 def register(server: Server) -> None:
-    agents.register(server)
+    for feature in (agents, configuration, faults):
+        feature.register(server)

@@ -1,0 +1,1 @@
+"""The chat as a markdown document, for editors that know only standard LSP."""

@@ -1,0 +1,136 @@
+"""The markdown for each frame that arrives whole."""
+
+import json
+import re
+from typing import Any
+
+from langstage_lsp.document.escaping import escaped, one_line
+from langstage_lsp.protocol import frames as f
+from langstage_lsp.protocol.forms import Form, Question
+from langstage_lsp.protocol.inputs import Attachment, Decision
+
+_LINE = 200
+_DECIDED = {"approve": "Approved", "reject": "Rejected", "respond": "Responded", "edit": "Edited"}
+_MARKS = {"completed": "x", "in_progress": "~"}
+
+
+def block(frame: f.Frame) -> str | None:
+    inside = "↳ " if getattr(frame, "parent", None) else ""
+    match frame:
+        case f.TurnStart():
+            return f"## You\n\n{_said(frame)}\n\n## Agent"
+        case f.Steer():
+            return f"## You\n\n{prose(frame.content)}\n\n## Agent"
+        case f.ToolStart():
+            return f"- {inside}{_code(frame.name)} {_code(_json(frame.args))}"
+        case f.ToolEnd():
+            verb = "returned" if frame.status == "success" else "failed:"
+            return f"- {inside}{_code(frame.name)} {verb} {_code(frame.result)}"
+        case f.AutoApproved(request=action):
+            return f"- {_code(action.action)} was approved by the rule {_code(action.rule or '')}"
+        case f.Todos():
+            items = [(_MARKS.get(t.status, " "), one_line(t.content, _LINE)) for t in frame.todos]
+            return "\n".join(["Tasks:", *(f"- [{mark}] {text}" for mark, text in items)])
+        case f.Custom():
+            return f"- {inside}{_code(_json(frame.data))}"
+        case f.Progress():
+            return f"- {one_line(frame.content, _LINE)}"
+        case f.Report():
+            return prose(frame.content)
+        case f.Error():
+            return f"**Error:** {escaped(frame.error)}"
+        case f.TurnEnd(outcome="cancelled") | f.Abandoned():
+            return "*Stopped.*"
+        case f.Rewound():
+            return f"*Rewound: the agent has forgotten turn {frame.turn} and all after it.*"
+    return None
+
+
+def questions(interrupt: f.Interrupt, first: int) -> list[str]:
+    """One for each decision that is needed. Nothing is cut short: this is what gets approved."""
+    if interrupt.form:
+        asked = [(_form(interrupt.form), interrupt.allowed_decisions)]
+    elif interrupt.action_requests:
+        asked = [(_action(a), a.allowed_decisions) for a in interrupt.action_requests]
+    else:
+        value = interrupt.value
+        text = prose(value) if isinstance(value, str) else _fenced(_json(value, 2), "json")
+        asked = [(text, interrupt.allowed_decisions)]
+    return [
+        f"## Question{f' {number}' if number > 1 else ''}\n\n{text}\n\n"
+        f"*Code actions: {', '.join(verbs)}.*"
+        for number, (text, verbs) in enumerate(asked, first)
+    ]
+
+
+def prose(text: str) -> str:
+    return (safe := escaped(text)) + fence_left_open(safe)
+
+
+def fence_left_open(text: str) -> str:
+    """What closes it, so that the rest of the document is not drawn as code."""
+    fence = ""
+    for mark in re.findall(r"^ {0,3}(`{3,}|~{3,})", text, re.MULTILINE):
+        fence = "" if fence and mark.startswith(fence) else fence or mark
+    return fence and f"\n{fence}"
+
+
+def _said(start: f.TurnStart) -> str:
+    parts = [prose(start.content)] if start.content else []
+    parts += map(_attachment, start.attachments or ())
+    return "\n\n".join([*parts, *map(_decision, start.decisions or ())])
+
+
+def _attachment(attachment: Attachment) -> str:
+    name = (attachment.uri or "").rpartition("/")[2]
+    return f"*Attached: {attachment.kind}* {_code(name) if name else ''}".rstrip()
+
+
+def _decision(decision: Decision) -> str:
+    given = decision.edited_action.args if decision.edited_action else decision.value
+    detail = prose(decision.message or "") if given is None else _fenced(_json(given, 2), "json")
+    always = f", always in this {decision.always}" if decision.always else ""
+    return f"*{_DECIDED[decision.verb]}{always}.*\n\n{detail}".rstrip()
+
+
+def _action(action: f.ActionRequest) -> str:
+    shown = _fenced(action.diff, "diff") if action.diff else _fenced(_json(action.args, 2), "json")
+    parts = [f"Run {_code(action.action)}?", prose(action.description or ""), shown]
+    parts += [f"Always allow would cover: {escaped(action.rule)}"] if action.rule else []
+    return "\n\n".join(filter(None, parts))
+
+
+def _form(form: Form) -> str:
+    parts = [prose(text) for text in (form.title, form.markdown) if text]
+    parts += [_fenced(code.value, code.language or "") for code in form.code_blocks or ()]
+    return "\n\n".join([*parts, "\n".join(map(_field, form.questions))])
+
+
+def _field(question: Question) -> str:
+    options = ", ".join(question.options or ())
+    expected = {
+        "single_choice": f"one of {options}",
+        "multi_choice": f"any of {options}",
+        "boolean": "yes or no",
+    }.get(question.kind, question.kind)
+    required = ", required" if question.required else ""
+    return escaped(f"- `{question.id}`: {question.label or question.id} ({expected}{required})")
+
+
+def _json(value: Any, indent: int | None = None) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=indent)
+
+
+def _code(text: str) -> str:
+    line = one_line(text, _LINE)
+    ticks = _ticks(line, 1)
+    return f"{ticks} {line} {ticks}" if "`" in line or not line else f"`{line}`"
+
+
+def _fenced(text: str, language: str) -> str:
+    ticks = _ticks(text, 3)
+    return f"{ticks}{one_line(language, 20)}\n{escaped(text).rstrip()}\n{ticks}"
+
+
+def _ticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -1,0 +1,26 @@
+"""Makes the diagnostic for one line of a file."""
+
+from pathlib import Path
+
+from lsprotocol import types
+
+from langstage_lsp.authoring.agents import source_of
+from langstage_lsp.server.app import Server
+from langstage_lsp.server.documents import documents_of
+from langstage_lsp.server.ranges import span
+from langstage_lsp.workspace.text import Text
+
+
+def text_of(server: Server, path: Path) -> tuple[str, Text]:
+    """The file's URI and text, as the editor has them if it does."""
+    documents = documents_of(server)
+    if document := documents.at(path.resolve()):
+        return document.uri, document
+    return path.as_uri(), Text(source_of(path), documents.encoding)
+
+
+def error_on(text: Text, line: int, message: str) -> types.Diagnostic:
+    line = min(line, len(text.lines) - 1)
+    code = text.lines[line].rstrip()
+    where = span(text, line, len(code) - len(code.lstrip()), len(code))
+    return types.Diagnostic(where, message, types.DiagnosticSeverity.Error, source="langstage")
