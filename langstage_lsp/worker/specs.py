@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import inspect
+import sys
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -50,7 +51,20 @@ async def build(found: Any, cleanup: contextlib.AsyncExitStack) -> Any:
 
 
 def is_agent(value: object) -> bool:
-    return isinstance(value, PregelProtocol | StateGraph)
+    return isinstance(value, PregelProtocol | StateGraph) or is_agui_agent(value)
+
+
+def is_agui_agent(value: object) -> bool:
+    return _is_a(value, "ag_ui_langgraph.agent", "LangGraphAgent")
+
+
+def is_remote_graph(value: object) -> bool:
+    return _is_a(value, "langgraph.pregel.remote", "RemoteGraph")
+
+
+def _is_a(value: object, module: str, name: str) -> bool:
+    """Imports nothing: whoever made such a value has imported its module."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
 def _import(name: str) -> ModuleType:

@@ -1,0 +1,1 @@
+"""Agents that speak AG-UI, over HTTP or hosted in this process."""
