@@ -41,7 +41,7 @@ def test_a_line_that_is_no_clear_decision_decides_nothing(chat, ran):
         "maybe",
         "yes but not yet",
         "7 approve",
-        "always",
+        "always ask me",
         "respond",
         "edit {",
         "edit []",

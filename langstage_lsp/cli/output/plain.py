@@ -34,8 +34,6 @@ class PlainView(View):
                 case f.TurnEnd():
                     self._end_line()
                     self._message = None
-                    if frame.outcome == "cancelled":
-                        self.notice("Stopped.")
 
     def show(self, lines: Sequence[Line], card: bool = False) -> None:
         err("".join(f"{line.text}\n" for line in lines))
