@@ -6,62 +6,77 @@ from collections.abc import Awaitable, Callable
 
 from lsprotocol import types
 
+from langstage_lsp.conversations.host import Host
 from langstage_lsp.conversations.watchers import Sink
 from langstage_lsp.protocol import params as p
 from langstage_lsp.protocol.frames import Frame, Outcome, ToolStart, TurnEnd, TurnStart, joined
 from langstage_lsp.protocol.refusals import Refusal
+from langstage_lsp.runs.shelf import Runs
 from langstage_lsp.server.app import Server
+from langstage_lsp.server.runs.link import dialler_of
 
 
 def register(server: Server) -> None:
+    terminal = dialler_of(server)
+
+    def owner(id: str) -> Host | Runs:
+        return terminal.runs if id in terminal.runs else server.host
+
+    def stored(id: str) -> Host:
+        if id in terminal.runs:
+            raise Refusal("unsupported", "A terminal run can be watched, answered and steered.")
+        return server.host
+
     @server.feature("langstage/message")
     async def message(params: p.MessageParams) -> p.TurnResult:
         id, content, attachments = params.conversation_id, params.content, params.attachments
         return await _turn(
-            server, params, lambda sink: server.host.message(id, content, sink, attachments)
+            server, params, lambda sink: stored(id).message(id, content, sink, attachments)
         )
 
     @server.feature("langstage/decide")
     async def decide(params: p.DecideParams) -> p.TurnResult:
         id, answered, decisions = params.conversation_id, params.interrupt_ids, params.decisions
         return await _turn(
-            server, params, lambda sink: server.host.decide(id, answered, decisions, sink)
+            server, params, lambda sink: owner(id).decide(id, answered, decisions, sink)
         )
 
     @server.feature("langstage/cancel")
     async def cancel(params: p.ConversationParams) -> None:
         with contextlib.suppress(Refusal):  # a notification has no answer to put it in
-            await server.host.cancel(params.conversation_id)
+            await owner(params.conversation_id).cancel(params.conversation_id)
 
     @server.feature("langstage/steer")
     def steer(params: p.SteerParams) -> None:
-        server.host.steer(params.conversation_id, params.content)
+        owner(params.conversation_id).steer(params.conversation_id, params.content)
 
     @server.feature("langstage/watch")
     async def watch(params: p.StreamParams) -> p.WatchResult:
         id, token = params.conversation_id, params.partial_result_token
         if token is None:
-            return p.WatchResult(server.host.transcript(id))
+            return p.WatchResult(owner(id).transcript(id))
         server.host.follow_other_processes()
         with contextlib.suppress(asyncio.CancelledError):  # which is how a client stops watching
-            await server.host.watch(id, lambda frames: _progress(server, token, frames))
+            await owner(id).watch(id, lambda frames: _progress(server, token, frames))
         return p.WatchResult()
 
     @server.feature("langstage/conversations")
     def conversations(_: p.Empty) -> p.ConversationsResult:
-        return p.ConversationsResult(server.host.conversations())
+        every = [*terminal.runs.conversations(), *server.host.conversations()]
+        return p.ConversationsResult(sorted(every, key=lambda one: -one.updated_at))
 
     @server.feature("langstage/renameConversation")
     def rename(params: p.RenameParams) -> None:
-        server.host.rename(params.conversation_id, params.title)
+        stored(params.conversation_id).rename(params.conversation_id, params.title)
 
     @server.feature("langstage/deleteConversation")
     async def delete(params: p.ConversationParams) -> None:
-        await server.host.delete(params.conversation_id)
+        await owner(params.conversation_id).delete(params.conversation_id)
 
     @server.feature("langstage/rewind")
     async def rewind(params: p.RewindParams) -> None:
-        await server.host.rewind(params.conversation_id, params.turn, params.into)
+        id = params.conversation_id
+        await stored(id).rewind(id, params.turn, params.into)
 
     @server.feature("langstage/graph")
     async def graph(_: p.Empty) -> p.Graph:
@@ -69,7 +84,7 @@ def register(server: Server) -> None:
 
     @server.feature("langstage/state")
     async def state(params: p.ConversationParams) -> p.AgentState:
-        return await server.host.state(params.conversation_id)
+        return await stored(params.conversation_id).state(params.conversation_id)
 
 
 async def _turn(

@@ -7,6 +7,7 @@ from attrs import evolve
 
 from langstage_lsp import __version__
 from langstage_lsp.cli import exits
+from langstage_lsp.cli.attendant import attended
 from langstage_lsp.cli.commands.stored import reopen
 from langstage_lsp.cli.input.keyboard import read_all
 from langstage_lsp.cli.output.streams import err, out
@@ -32,12 +33,13 @@ async def message(launch: Launch) -> int:
         raise exits.Problem("The message is empty.")
     async with launch.session(temporary=name is None) as session:
         driver = session.driver(None if name is None else reopen(session, name).id)
-        if pending := session.host.pending(driver.conversation):
-            session.view([*pending])
-            session.view.notice("The message was not sent, because a question is pending.")
-            outcome = await driver.settle()
-        else:
-            outcome = await driver.play(text)
+        async with attended(session, driver, launch.arguments, "message"):
+            if pending := session.host.pending(driver.conversation):
+                session.view([*pending])
+                session.view.notice("The message was not sent, because a question is pending.")
+                outcome = await driver.settle()
+            else:
+                outcome = await driver.play(text)
         if outcome == "interrupted":
             how = "--repl can answer such questions" if name is None else "--continue can answer"
             session.view.notice(f"The agent paused for a decision. {how}.")

@@ -5,6 +5,7 @@ import signal
 import sys
 
 from langstage_lsp.cli import exits
+from langstage_lsp.cli.attendant import attended
 from langstage_lsp.cli.commands.repl_commands import Commands, is_aside, is_command
 from langstage_lsp.cli.commands.stored import is_loaded, reopen
 from langstage_lsp.cli.input.keyboard import Stop
@@ -17,7 +18,9 @@ from langstage_lsp.protocol.refusals import Refusal
 
 async def repl(launch: Launch) -> int:
     async with launch.session(typing=True) as session:
-        return await Repl(session).run(launch.arguments.resume)
+        chat = Repl(session)
+        async with attended(session, chat.driver, launch.arguments, "repl"):
+            return await chat.run(launch.arguments.resume)
 
 
 class Repl:

@@ -1,0 +1,67 @@
+"""One connection's lines. Whatever is not a well-formed message stops here."""
+
+import asyncio
+import contextlib
+import json
+import logging
+from collections.abc import AsyncIterator
+from types import UnionType
+from typing import Any
+
+from langstage_lsp.protocol.codec import dumps, structure
+from langstage_lsp.protocol.values import jsonable
+
+MAX_LINE_BYTES = 8 * 2**20
+_FLUSH_SECONDS = 3
+
+logger = logging.getLogger(__name__)
+
+
+class Connection:
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._reader = reader
+        self._writer = writer
+
+    def send(self, message: object) -> bool:
+        """False if the other side would drop it for its size."""
+        line = dumps(message).encode()
+        if len(line) > MAX_LINE_BYTES:
+            return False
+        if not self._writer.is_closing():
+            self._writer.write(line + b"\n")
+        return True
+
+    async def messages(self, kinds: UnionType) -> AsyncIterator[Any]:
+        async for line in self._lines():
+            try:
+                value = json.loads(line.decode("utf-8-sig"), parse_constant=_not_json)
+                message: Any = structure(jsonable(value), kinds)
+            except (ValueError, RecursionError) as error:
+                logger.info("Dropped a line from the socket: %.200s", error)
+            else:
+                yield message
+
+    async def close(self) -> None:
+        """What was sent still arrives, unless the other side has stopped reading."""
+        self._writer.close()
+        try:
+            await asyncio.wait_for(asyncio.shield(self._writer.wait_closed()), _FLUSH_SECONDS)
+        except OSError:  # a timeout is one
+            self._writer.transport.abort()
+
+    async def _lines(self) -> AsyncIterator[bytes]:
+        line = bytearray()
+        with contextlib.suppress(OSError):
+            while data := await self._reader.read(2**16):
+                *ended, rest = data.split(b"\n")
+                for last_piece in ended:
+                    if len(line) + len(last_piece) <= MAX_LINE_BYTES:
+                        yield bytes(line + last_piece)
+                    line.clear()
+                if len(line) <= MAX_LINE_BYTES:  # past that, only its end matters
+                    line += rest
+                await asyncio.sleep(0)  # a flood must not starve the rest of the process
+
+
+def _not_json(name: str) -> None:
+    raise ValueError(f"{name} is not JSON")
