@@ -8,9 +8,10 @@ from langstage_lsp.config.settings import Overrides
 from langstage_lsp.conversations import decisions, history
 from langstage_lsp.conversations.attachments import content_for
 from langstage_lsp.conversations.conversation import Conversation
+from langstage_lsp.conversations.editor import Editor
 from langstage_lsp.conversations.events import Signal, background
 from langstage_lsp.conversations.library import Library
-from langstage_lsp.conversations.proposals import amended
+from langstage_lsp.conversations.proposals import amended, verdicts
 from langstage_lsp.conversations.spawn import Process
 from langstage_lsp.conversations.supervisor import Supervisor
 from langstage_lsp.conversations.turn import AGENT_CHANGED, Message, Resume, Turn
@@ -45,6 +46,11 @@ class Host:
         self._libraries: dict[object, Library] = {}
         self._polling: asyncio.Task[None] | None = None
         self.agent.status_changed.connect(self._on_status)
+        self.use_editor(Editor())
+
+    def use_editor(self, editor: Editor) -> None:
+        self._editor = editor
+        self.agent.methods.update(editor.methods())
 
     @property
     def library(self) -> Library:
@@ -65,7 +71,7 @@ class Host:
         attachments: list[Attachment] | None = None,
     ) -> Outcome:
         _require_fits(content)
-        message = Message(content_for(content, attachments or [], self.agent.workspace))
+        message = Message(content_for(content, attachments or [], self.agent.tree, self._editor))
         turn = Turn(TurnStart(0, content, attachments or None), message, sink)
         title = " ".join(content[: _TITLE_LENGTH * 4].split())[:_TITLE_LENGTH] or "Untitled"
         with self.library.hold(conversation, title) as held:
@@ -87,7 +93,8 @@ class Host:
                 raise Refusal("agentChanged", AGENT_CHANGED)
             unanswered = [q for q in record.questions if q.frame.id not in interrupt_ids]
             start = TurnStart(0, decisions=given, interrupt_ids=interrupt_ids)
-            held.submit(turn := Turn(start, Resume(answers, unanswered, record.asked_by), sink))
+            resume = Resume(answers, verdicts(decided), unanswered, record.asked_by)
+            held.submit(turn := Turn(start, resume, sink))
             with contextlib.suppress(StorageError):  # the action is approved, if only this once
                 library.rules.remember(record, decided)
         return await self._outcome(held, turn)

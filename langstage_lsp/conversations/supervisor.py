@@ -21,6 +21,7 @@ from langstage_lsp.protocol.pipe import Load
 from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.storage.folders import state_folder
 from langstage_lsp.storage.records import Fingerprint
+from langstage_lsp.workspace.tree import Tree
 
 _LOAD_SECONDS = 120
 _CRASH_LOOP = 3  # deaths in a row, each with no turn running and within _STABLE_SECONDS
@@ -64,6 +65,15 @@ class Supervisor:
     def label(self) -> str | None:
         return self._load.source.label if self._load else None
 
+    @property
+    def tree(self) -> Tree:
+        return Tree(self.workspace, self.settings.project.env_file if self.settings else None)
+
+    @property
+    def source_files(self) -> set[str]:
+        """What the agent is made of: its modules, its configuration and its env file."""
+        return {*self._config, *(path for worker in self._workers for path in worker.files)}
+
     def start(self) -> None:
         if not self._started:
             self._reload()
@@ -101,7 +111,8 @@ class Supervisor:
         """Whether a resume would run other code, or with other settings, than those that asked."""
         load, loaded = (worker.load, worker.files) if worker else (self._load, {})
         return (
-            (load is not None and _identity(load) != asker.settings)
+            load is None
+            or _identity(load) != asker.settings
             or any(loaded.get(path, known) != known for path, known in asker.files.items())
             or self._sources.changed(asker.files)
         )

@@ -10,12 +10,14 @@ from attrs import evolve, frozen
 from langstage_lsp.conversations import decisions
 from langstage_lsp.conversations.events import background
 from langstage_lsp.conversations.ledger import ABANDONED, CANCELLED, Ledger
+from langstage_lsp.conversations.proposals import verdicts
 from langstage_lsp.conversations.rules import Rules
 from langstage_lsp.conversations.supervisor import AgentFailed, Supervisor
 from langstage_lsp.conversations.watchers import Sink
 from langstage_lsp.conversations.worker import STOPPED_BY_FORCE, Worker
 from langstage_lsp.protocol import frames as f
 from langstage_lsp.protocol import pipe
+from langstage_lsp.protocol.effects import Verdict
 from langstage_lsp.protocol.inputs import Decision
 from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.storage.records import Fingerprint
@@ -39,6 +41,7 @@ class Resume:
     """With no `answers` the pause is dropped. `unanswered` questions keep their ids."""
 
     answers: dict[str, Any] | None
+    verdicts: list[Verdict]
     unanswered: list[pipe.Question]
     asked_by: Fingerprint | None
 
@@ -116,12 +119,12 @@ class Turn:
         elif request.asked_by and self._agent.differs(request.asked_by, worker):
             raise Refusal("agentChanged", AGENT_CHANGED)
         else:
-            done = await self._run_agent(worker, [], request.answers)
+            done = await self._run_agent(worker, [], request)
         while (done.questions or self._ledger.record.undelivered) and self._may_go_on(done):
             self._show(done.frames)
             done = evolve(done, frames=[], questions=self._rules.offer(done.questions))
-            if answers := self._approve_by_rule(done.questions):
-                done = await self._run_agent(worker, [], answers)
+            if resume := self._approve_by_rule(done.questions):
+                done = await self._run_agent(worker, [], resume)
             elif self._ledger.record.undelivered and not done.questions:
                 self._ledger.record.memory = pipe.Memory(self._ledger.record.memory.thread)
                 done = await self._run_agent(worker, self._take_steering())
@@ -133,14 +136,15 @@ class Turn:
         alive = self._worker is not None and self._worker.alive
         return alive and not (done.error or done.stopped or self.cancelled or self._ledger.failure)
 
-    def _approve_by_rule(self, questions: list[pipe.Question]) -> dict[str, Any] | None:
+    def _approve_by_rule(self, questions: list[pipe.Question]) -> Resume | None:
         allowed = [q for q in questions if self._rules.allows(self._ledger.record, q)]
         self._show([f.AutoApproved(action) for q in allowed for action in q.frame.action_requests])
         approve = [Decision("approve")]
-        return decisions.answers([(q, approve * len(q.frame.action_requests)) for q in allowed])
+        decided = [(q, approve * len(q.frame.action_requests)) for q in allowed]
+        return Resume(decisions.answers(decided), verdicts(decided), [], None) if decided else None
 
     async def _run_agent(
-        self, worker: Worker, messages: list[Any], answers: dict[str, Any] | None = None
+        self, worker: Worker, messages: list[Any], resume: Resume | None = None
     ) -> pipe.Done:
         finished: asyncio.Future[pipe.Done] = asyncio.get_running_loop().create_future()
 
@@ -159,7 +163,8 @@ class Turn:
                 self.cancel()
 
         record, self._run = self._ledger.record, worker.listen(listen)
-        worker.send(pipe.Run(self._run, record.memory, messages, answers, record.open_calls))
+        answers, given = (resume.answers, resume.verdicts) if resume else (None, [])
+        worker.send(pipe.Run(self._run, record.memory, messages, answers, record.open_calls, given))
         for content in record.undelivered:
             self.steer(content)
         done = await finished

@@ -65,7 +65,11 @@ class Worker:
         asyncio.get_running_loop().call_later(patience, self.kill, self._why_ended)
 
     def _receive(self, line: bytes) -> None:
-        message: pipe.ToFront = structure(json.loads(line), pipe.ToFront)
+        try:
+            message: pipe.ToFront = structure(json.loads(line), pipe.ToFront)
+        except ValueError as error:  # a run whose end we missed would never end
+            self.kill(f"The agent's process sent something unreadable: {error}")
+            return
         match message:
             case pipe.Began() | pipe.Output():
                 self._runs[message.run](message)

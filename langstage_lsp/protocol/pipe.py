@@ -5,7 +5,7 @@ from typing import Any, Literal
 from attrs import Factory, frozen
 
 from langstage_lsp.protocol.codec import dumps
-from langstage_lsp.protocol.effects import Effect
+from langstage_lsp.protocol.effects import Effect, Verdict
 from langstage_lsp.protocol.frames import Error, Frame, Interrupt, Usage
 from langstage_lsp.protocol.params import Checkpointer, Failure, Feature
 
@@ -87,6 +87,7 @@ class Run:
     messages: list[Any] = Factory(list)
     answers: dict[str, Any] | None = None
     open_calls: list[OpenCall] = Factory(list)
+    verdicts: list[Verdict] = Factory(list)
     type: Literal["run"] = "run"
 
 

@@ -13,6 +13,7 @@ Reason = Literal[
     "badRewind",
     "notRunning",
     "unknownConversation",
+    "unknownRule",
     "busy",
     "tooLarge",
     "unsupported",

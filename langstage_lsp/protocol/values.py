@@ -11,8 +11,10 @@ def jsonable(value: Any, enclosing: tuple[int, ...] = ()) -> Any:
     """A copy, with readable text in place of whatever JSON cannot hold."""
     if isinstance(value, str):
         return readable(value)
-    if value is None or isinstance(value, int):
-        return value
+    if value is None:
+        return None
+    if isinstance(value, int):  # Python refuses to write or read a longer one in decimal
+        return value if value.bit_length() < 10_000 else hex(value)
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
     if id(value) in enclosing:

@@ -31,7 +31,7 @@ def load_failure(error: BaseException, own_files: Collection[str]) -> Failure:
 def _headline(error: BaseException) -> str:
     while isinstance(error, BaseExceptionGroup) and len(error.exceptions) == 1:
         error = error.exceptions[0]
-    message = _one_line(str(error))
+    message = _one_line(str(traceback.TracebackException.from_exception(error)))
     return f"{type(error).__name__}: {message}" if message else type(error).__name__
 
 

@@ -5,7 +5,9 @@ from concurrent.futures import Future
 from typing import Any
 
 from langstage_lsp.protocol.calls import Calls
+from langstage_lsp.protocol.pipe import Load
 
+load: Load | None = None  # what the front asked this worker to load
 _link: tuple[Calls, asyncio.AbstractEventLoop] | None = None
 
 

@@ -29,12 +29,12 @@ class Run:
 
     def emit(self, frame: f.Frame) -> None:
         self._frames.append(frame)
-        # The tool that comes next may block the loop or end the process.
-        urgent = type(frame) is f.ToolStart or type(frame) is f.ToolEnd
         if not self._spoke and type(frame) in (f.Content, f.Reasoning):
-            self._spoke = urgent = True
-        if urgent:
+            self._spoke = True
             self.flush()
+        elif type(frame) is f.ToolStart or type(frame) is f.ToolEnd:
+            # Before the next tool starts, since it may block the loop or end the process.
+            asyncio.get_running_loop().call_soon(self.flush)
         elif self._timer is None:
             self._timer = asyncio.get_running_loop().call_later(_REFRESH_SECONDS, self.flush)
 

@@ -9,6 +9,7 @@ from langstage_lsp.protocol.calls import Calls, Method
 from langstage_lsp.protocol.codec import unstructure
 from langstage_lsp.worker import front
 from langstage_lsp.worker.agent import Agent
+from langstage_lsp.worker.approvals import Approvals, current_approvals
 from langstage_lsp.worker.channel import Channel
 from langstage_lsp.worker.failures import load_failure, run_error
 from langstage_lsp.worker.imports import OwnFiles
@@ -34,6 +35,7 @@ class Service:
 
     def load(self, load: pipe.Load) -> None:
         """Runs outside the loop, since a module may call `asyncio.run` as it is imported."""
+        front.load = load
         own_files = OwnFiles(self._channel.send)
         try:
             self._agent: Agent = open_agent(load, own_files, self._loop, self._cleanup)
@@ -74,6 +76,7 @@ class Service:
     def _start(self, run: Run) -> None:
         async def work() -> list[pipe.Question]:
             current_work.set(run.work)
+            current_approvals.set(Approvals(run.request.verdicts))
             return await self._agent.run(run)
 
         task = asyncio.create_task(work())
@@ -90,7 +93,7 @@ class Service:
         stopped = run.work.stopping and error is not None
         # A failed step's other tools are still going too, though their calls are being closed.
         run.work.stopping = error is not None
-        tainted = error is not None and await run.work.stop()
+        tainted = error is not None and await run.work.stop(alone=len(self._runs) == 1)
         del self._runs[number]
         self._channel.send(
             pipe.Done(number, run.take_frames(), questions, run.usage, error, stopped, tainted)

@@ -25,12 +25,17 @@ class Stopped(BaseException):
 
 
 class Work:
-    """The threads and child processes of one run."""
+    """The threads, tasks and child processes of one run.
+
+    A thread that is `with_a_model` does no harm, and stops by itself when the model next speaks.
+    """
 
     def __init__(self) -> None:
         self.stopping = False
         self.children: list[subprocess.Popen[Any]] = []
+        self.with_a_model: set[int] = set()
         self._threads: set[int] = set()
+        self._earlier_tasks = asyncio.all_tasks()
         self._lock = threading.Lock()
 
     def perform(self, function: Callable[..., Any], *args: Any) -> Any:
@@ -46,20 +51,28 @@ class Work:
         finally:
             with self._lock:
                 self._threads.discard(thread)
+                self.with_a_model.discard(thread)
 
-    async def stop(self) -> bool:
-        """Returns once nothing of the run can act. True if that took force."""
+    async def stop(self, alone: bool) -> bool:
+        """Stops all that it can. True if that took force, or if only a restart stops the rest.
+
+        Tasks say nothing of their run, so they count only if it was `alone` in the process.
+        """
+        own = {asyncio.current_task(), *self._earlier_tasks}
         deadline = time.monotonic() + _GRACE_SECONDS
-        while self._threads and time.monotonic() < deadline:
+        while True:
+            tasks = alone and asyncio.all_tasks() - own
+            if not (tasks or self._threads - self.with_a_model) or time.monotonic() > deadline:
+                break
             await asyncio.sleep(_POLL_SECONDS)
         with self._lock:
-            threads = self._threads.copy()
+            threads = self._threads - self.with_a_model
             for thread in threads:
                 self._raise_in(thread)
         children = [child for child in self.children if child.returncode is None]
         for child in children:
             kill_tree(child.pid)
-        return bool(threads or children)
+        return bool(tasks or threads or children)
 
     def _raise_in(self, thread: int) -> None:
         """A thread in a system call gets the exception as it wakes, and could still catch it."""

@@ -53,7 +53,7 @@ def test_a_turn_that_waits_for_the_agent_to_load_can_be_cancelled(launch, worksp
 
 
 @pytest.mark.parametrize(
-    "tool", ["sleeps", "swallows", "shrugs", "hogs", "spawns", "spawns_async", "shells"]
+    "tool", ["sleeps", "swallows", "shrugs", "shields", "hogs", "spawns", "spawns_async", "shells"]
 )
 def test_a_stubborn_tool_is_stopped_with_its_processes(launch, ran, tool):
     host = launch("stubborn.py:graph")
@@ -63,6 +63,15 @@ def test_a_stubborn_tool_is_stopped_with_its_processes(launch, ran, tool):
     cancelled(host, turn)
     until(lambda: not alive(process))
     assert host.send("after").text == "before|after"
+
+
+def test_a_thread_that_waits_for_a_model_needs_no_restart(launch, ran):
+    host = launch("stubborn.py:graph")
+    turn = host.begin("thinks")
+    [worker] = until(ran)
+    cancelled(host, turn)
+    host.send("thinks")  # it ends after the cancelled one would have
+    assert ran() == [worker, worker, "too late"]
 
 
 @pytest.mark.parametrize("tool", ["sleeps", "spawns"])

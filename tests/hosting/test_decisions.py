@@ -39,10 +39,17 @@ def test_each_verb_on_an_action(launch, ran, agent):
 def test_several_actions_take_one_decision_or_one_each(launch, ran):
     host = launch("approvals.py:graph")
     paused(host, "web db api")
-    assert host.decide("reject", "approve", respond(message="by hand")).outcome == "complete"
+    assert host.decide("reject", "approve", "reject").outcome == "complete"
     paused(host, "a b")
     assert host.decide("approve").outcome == "complete"
     assert sorted(ran()) == ["a", "b", "db"]
+
+
+@pytest.mark.latest
+def test_a_response_stands_in_for_the_result(launch, ran):
+    host = launch("approvals.py:graph")
+    paused(host)
+    assert (host.decide(respond(message="by hand")).messages, ran()) == (["Got: by hand"], [])
 
 
 def test_a_refused_decision_changes_nothing(launch, ran):

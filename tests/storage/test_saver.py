@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from langchain_core.messages import AIMessage, HumanMessage
 from langgraph.checkpoint.base import empty_checkpoint
-from langgraph.checkpoint.serde.types import _DeltaSnapshot
+from langgraph.checkpoint.serde import types
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.types import Send
 
@@ -86,7 +86,8 @@ def test_any_history_reads_back_as_from_the_stock_saver(history):
                 ]
                 for saver in (stock, ours):
                     saver.put_writes(config, writes, "task")
-        held = {**state, "snapshot": _DeltaSnapshot(state["messages"][:40])}
+        snapshot = getattr(types, "_DeltaSnapshot", list)  # old releases have no delta channels
+        held = {**state, "snapshot": snapshot(state["messages"][:40])}
         checkpoint = {**empty_checkpoint(), "channel_values": held}
         stock.put(config, copy.deepcopy(checkpoint), {"step": number}, {})
         saved.append(config := ours.put(config, checkpoint, {"step": number}, {}))

@@ -12,7 +12,7 @@ export type Scope = "conversation" | "workspace";
 
 export type Feature = "rewind" | "steer" | "graph" | "state";
 
-export type Reason = "paused" | "nothingPending" | "agentChanged" | "verbNotAllowed" | "badDecision" | "badAttachment" | "badAnswer" | "badRewind" | "notRunning" | "unknownConversation" | "busy" | "tooLarge" | "unsupported" | "agentFailed" | "storage";
+export type Reason = "paused" | "nothingPending" | "agentChanged" | "verbNotAllowed" | "badDecision" | "badAttachment" | "badAnswer" | "badRewind" | "notRunning" | "unknownConversation" | "unknownRule" | "busy" | "tooLarge" | "unsupported" | "agentFailed" | "storage";
 
 export interface Requests {
   "langstage/message": { params: MessageParams; result: TurnResult };

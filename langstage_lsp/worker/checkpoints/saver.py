@@ -19,6 +19,7 @@ from langgraph.checkpoint.base import (
     get_checkpoint_metadata,
 )
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+from langgraph.checkpoint.serde.types import RESUME
 
 from langstage_lsp.storage.checkpoints import Checkpoints
 from langstage_lsp.storage.database import StorageError
@@ -102,6 +103,9 @@ class CompactSqliteSaver(InlineAsync, BaseCheckpointSaver[int]):
         task_path: str = "",
     ) -> None:
         place = [*_place(config), config["configurable"]["checkpoint_id"], task_id]
+        if task_path and [channel for channel, _ in writes] == [RESUME]:
+            # LangGraph up to 1.2.12 would run an approved node again if it wrote nothing else.
+            writes = [*writes, ("__no_writes__", None)]
         with self._writing(place[0], since=f"{place[2]}+") as (packer, connection):
             for index, (channel, value) in enumerate(writes):
                 position = WRITES_IDX_MAP.get(channel, index)

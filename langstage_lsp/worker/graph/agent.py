@@ -15,7 +15,7 @@ from langstage_lsp.worker.graph import memory
 from langstage_lsp.worker.graph.inputs import Inputs, context_for, reply_in
 from langstage_lsp.worker.graph.memory import thread_config
 from langstage_lsp.worker.graph.messages import user_message
-from langstage_lsp.worker.graph.proposals import with_diffs
+from langstage_lsp.worker.graph.proposals import with_effects
 from langstage_lsp.worker.graph.savers import Saver
 from langstage_lsp.worker.graph.tracer import Tracer
 from langstage_lsp.worker.graph.translator import AFTER_HOOKS, MODES, Translator
@@ -78,9 +78,7 @@ class _GraphRun:
             )
         await self._steer_while(halted)
         if translator.questions:
-            return await with_diffs(
-                agent.compiled, self._config(), [*translator.questions.values()]
-            )
+            return await with_effects(agent.compiled, translator)
         if translator.at_breakpoint and (nodes := next_nodes(await self._snapshot())):
             return [breakpoint_question(nodes)]
         if not (agent.inputs.history or translator.spoke) and translator.last_update:

@@ -1,5 +1,6 @@
 """Learns from callbacks what the stream leaves out: which tool call each thing runs inside."""
 
+import threading
 from typing import Any
 from uuid import UUID
 
@@ -42,6 +43,7 @@ class Tracer(BaseCallbackHandler):
 
     def on_chat_model_start(self, serialized: Any, messages: Any, **event: Any) -> None:
         self._halt_if_stopping()
+        self._run.work.with_a_model.add(threading.get_ident())
         if (metadata := event.get("metadata")) is not None:  # the stream hands out this same dict
             metadata[MODEL_CALL] = str(event["run_id"])
             if call := self._inside.get(event["parent_run_id"]):
@@ -50,15 +52,24 @@ class Tracer(BaseCallbackHandler):
     def on_llm_new_token(self, token: Any, **event: Any) -> None:
         self._halt_if_stopping()
 
+    def on_llm_error(self, error: BaseException, **event: Any) -> None:
+        self._leave_model()
+
     def on_llm_end(self, response: LLMResult, **event: Any) -> None:
+        self._leave_model()
         replies = [
             getattr(choices[0], "message", None) for choices in response.generations if choices
         ]
         for reply in filter(None, replies):
             if usage := getattr(reply, "usage_metadata", None):
-                self._run.count(Usage(usage["input_tokens"], usage["output_tokens"]))
+                self._run.count(Usage(int(usage["input_tokens"]), int(usage["output_tokens"])))
             if TAG_NOSTREAM in (event.get("tags") or ()):
                 self.unstreamed[reply.id] = reply.text
+
+    def _leave_model(self) -> None:
+        self._run.work.with_a_model.discard(threading.get_ident())
+        if threading.current_thread() is not threading.main_thread():  # tasks have their cancel
+            self._halt_if_stopping()
 
     def _halt_if_stopping(self) -> None:
         """Lets a cancelled run's thread end by itself, which strands no lock."""

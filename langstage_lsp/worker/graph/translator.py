@@ -43,6 +43,8 @@ class Translator:
 
     def __init__(self, run: Run, tracer: Tracer) -> None:
         self.questions: dict[str, Question] = {}
+        self.paused_in: dict[str, Namespace] = {}  # by question
+        self.states: dict[Namespace, Any] = {}
         self.at_breakpoint = False
         self.replies = 0
         self.spoke = False
@@ -55,7 +57,6 @@ class Translator:
         self._handled: dict[object, Any] = {}  # holding each message keeps its id() its own
         self._shown: dict[str, _Shown] = {}
         self._streamed: set[str | None] = set()
-        self._graphs: set[Namespace] = set()
         self._nodes: dict[str, float] = {}
         self._todos: dict[str | None, list[f.Todo]] = {}
         self._redacts = False
@@ -64,7 +65,7 @@ class Translator:
         if mode == "messages":
             self._on_model_output(*data)
             return
-        parent = self._tracer.parents.get("|".join(namespace)) if namespace else None
+        parent = self.call_around(namespace)
         if mode == "updates":
             self._on_updates(namespace, parent, data)
         elif mode == "values":
@@ -73,6 +74,9 @@ class Translator:
             self._on_task(namespace, parent, data)
         elif mode == "custom":
             self._run.emit(f.Custom(jsonable(data), parent))
+
+    def call_around(self, namespace: Namespace) -> str | None:
+        return self._tracer.parents.get("|".join(namespace)) if namespace else None
 
     def say(self, text: str, node: str) -> None:
         self._emit_text(_Shown(node, node, None), "", text)
@@ -89,8 +93,8 @@ class Translator:
         self._emit_text(shown, *messages.parts(message))
 
     def _on_state(self, namespace: Namespace, state: Any) -> None:
-        first = namespace not in self._graphs
-        self._graphs.add(namespace)
+        first = namespace not in self.states
+        self.states[namespace] = state
         for items in messages.lists_in(state):
             items = items if first else self._after_last_prompt(items)
             self._handled.update(zip(map(messages.identity, items), items, strict=True))
@@ -116,6 +120,8 @@ class Translator:
             return
         for node, update in updates.items():
             if node == "__interrupt__":
+                for asked in filter(None, map(fields_of, update)):
+                    self.paused_in.setdefault(asked["id"], namespace)
                 if not namespace:  # a subgraph's interrupts are repeated at the root
                     self._on_interrupts(update)
                 continue

@@ -10,11 +10,12 @@ import time
 
 from fault_kit import log, obedient
 from fault_slow import note, waits
+from scripted import Scripted
 
 SLEEPER = [
     sys.executable,
     "-c",
-    "import os, time; open('ran.log', 'a').write(f'{os.getpid()}\\n'); time.sleep(600)",
+    "import os, time; print(os.getpid(), file=open('ran.log', 'a'), flush=True); time.sleep(600)",
 ]
 
 
@@ -45,6 +46,18 @@ async def shrugs():
             await asyncio.sleep(1)
 
 
+async def shields():
+    """Go on in a task that the cancel does not reach."""
+    here()
+    await asyncio.shield(asyncio.sleep(600))
+
+
+def thinks():
+    """Wait for a slow model, in a thread."""
+    Scripted(reply=lambda _: here() or "slow", delay=3).invoke("go")
+    log("too late")
+
+
 def hogs():
     """Hold the interpreter's lock inside C code."""
     here()
@@ -66,4 +79,6 @@ def shells():
     os.system("echo $$ >> ran.log; exec sleep 600")
 
 
-graph = obedient(note, waits, sleeps, swallows, shrugs, hogs, spawns, spawns_async, shells)
+graph = obedient(
+    note, waits, sleeps, swallows, shrugs, shields, thinks, hogs, spawns, spawns_async, shells
+)
