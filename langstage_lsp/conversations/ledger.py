@@ -123,20 +123,21 @@ class Ledger:
 
     def _track(self, frames: list[f.Frame]) -> bool:
         """Brings the record up to date, and says whether it changed."""
-        record, changed = self.record, False
-        for frame in frames:
+        record = self.record
+        tracked = [each for each in frames if isinstance(each, f.ToolStart | f.ToolEnd | f.Steer)]
+        if not tracked:
+            return False
+        calls = {(call.id, call.parent): call for call in record.open_calls}
+        for frame in tracked:
             if isinstance(frame, f.ToolStart):
-                record.open_calls.append(call := OpenCall(frame.id, frame.name, frame.parent))
+                call = calls[frame.id, frame.parent] = OpenCall(frame.id, frame.name, frame.parent)
                 self._opened[call] = time.monotonic()
             elif isinstance(frame, f.ToolEnd):
-                key = frame.id, frame.parent
-                record.open_calls = [c for c in record.open_calls if (c.id, c.parent) != key]
-            elif isinstance(frame, f.Steer):
-                record.undelivered.remove(frame.content)
+                calls.pop((frame.id, frame.parent), None)
             else:
-                continue
-            changed = True
-        return changed
+                record.undelivered.remove(frame.content)
+        record.open_calls = list(calls.values())
+        return True
 
     def _close_calls(self, why: str) -> list[f.Frame]:
         record, now = self.record, time.monotonic()

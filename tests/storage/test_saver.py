@@ -91,6 +91,10 @@ def test_any_history_reads_back_as_from_the_stock_saver(history):
         checkpoint = {**empty_checkpoint(), "channel_values": held}
         stock.put(config, copy.deepcopy(checkpoint), {"step": number}, {})
         saved.append(config := ours.put(config, checkpoint, {"step": number}, {}))
+        if hasattr(stock, "get_delta_channel_history"):
+            asked = {"config": config, "channels": ["other", "tasks", "never"]}
+            expected = stock.get_delta_channel_history(**asked)
+            assert ours.get_delta_channel_history(**asked) == expected
     expected = list(stock.list(None))
     assert list(ours.list(None)) == expected
     assert list(CompactSqliteSaver(database).list(None)) == expected

@@ -23,6 +23,7 @@ from langgraph.checkpoint.serde.types import RESUME
 
 from langstage_lsp.storage.checkpoints import Checkpoints
 from langstage_lsp.storage.database import StorageError
+from langstage_lsp.worker.checkpoints.deltas import Ancestor, Deltas
 from langstage_lsp.worker.checkpoints.inline import InlineAsync
 from langstage_lsp.worker.checkpoints.packing import Packer
 
@@ -38,7 +39,7 @@ class CompactSqliteSaver(InlineAsync, BaseCheckpointSaver[int]):
         serde = JsonPlusSerializer(pickle_fallback=True, allowed_msgpack_modules=True)
         super().__init__(serde=serde)
         self._database = database
-        self._packers: dict[str, Packer] = {}
+        self._threads: dict[str, tuple[Packer, Deltas]] = {}
         self._lock = threading.RLock()
 
     def latest_id(self, thread: str) -> str | None:
@@ -49,7 +50,7 @@ class CompactSqliteSaver(InlineAsync, BaseCheckpointSaver[int]):
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         with self._lock:
             if self._database.changed_elsewhere():  # blobs that we know of may have been erased
-                self._packers.clear()
+                self._threads.clear()
             row = self._row(*_place(config), get_checkpoint_id(config))
             return row and self._tuple(*row)
 
@@ -107,6 +108,7 @@ class CompactSqliteSaver(InlineAsync, BaseCheckpointSaver[int]):
             # LangGraph up to 1.2.12 would run an approved node again if it wrote nothing else.
             writes = [*writes, ("__no_writes__", None)]
         with self._writing(place[0], since=f"{place[2]}+") as (packer, connection):
+            self._warm(place[0])[1].note_write(place[2])
             for index, (channel, value) in enumerate(writes):
                 position = WRITES_IDX_MAP.get(channel, index)
                 connection.execute(
@@ -117,30 +119,25 @@ class CompactSqliteSaver(InlineAsync, BaseCheckpointSaver[int]):
 
     def delete_thread(self, thread_id: str) -> None:
         with self._lock:
-            self._packers.pop(str(thread_id), None)
+            self._threads.pop(str(thread_id), None)
             self._database.erase(str(thread_id))
 
     def get_delta_channel_history(
         self, *, config: RunnableConfig, channels: Sequence[str]
     ) -> dict[str, Any]:
-        """Each channel's last full value and the writes since. It unpacks nothing else."""
+        """Unpacks only these channels, where the default loads each ancestor whole."""
         thread, ns = _place(config)
-        history: dict[str, Any] = {channel: {"writes": []} for channel in channels}
+
+        def ancestors(row: Any) -> Iterator[Ancestor]:
+            while row[3] and (row := self._row(thread, ns, row[3])):
+                values = packer.decode(row[4])[0]["channel_values"]
+                yield Ancestor(row[2], values, self._writes(thread, ns, row[2]))
+
         with self._lock:
-            packer, wanted = self._packer(thread), set(channels)
-            row = self._row(thread, ns, get_checkpoint_id(config))
-            while wanted and row and row[3] and (row := self._row(thread, ns, row[3])):
-                for task, channel, body in reversed(self._writes(thread, ns, row[2])):
-                    if channel in wanted:
-                        value = packer.unpack(packer.decode(body))
-                        history[channel]["writes"].append((task, channel, value))
-                nodes = packer.decode(row[4])[0]["channel_values"]
-                for channel in wanted & nodes.keys():
-                    history[channel]["seed"] = packer.unpack(nodes[channel])
-                    wanted.remove(channel)
-        for found in history.values():
-            found["writes"].reverse()
-        return history
+            packer, deltas = self._warm(thread)
+            if (row := self._row(thread, ns, get_checkpoint_id(config))) is None:
+                return {channel: {"writes": []} for channel in channels}
+            return (Deltas(packer) if ns else deltas).history(row[2], ancestors(row), channels)
 
     def _written_out(self, parent: RunnableConfig, channel: str, value: Any) -> Any:
         """A transcript channel hands over only its new entries. It loads from a plain list too."""
@@ -154,7 +151,7 @@ class CompactSqliteSaver(InlineAsync, BaseCheckpointSaver[int]):
     @contextlib.contextmanager
     def _writing(self, thread: str, since: str) -> Iterator[tuple[Packer, sqlite3.Connection]]:
         with self._lock:
-            packer = self._packer(thread)
+            packer, _ = self._warm(thread)
             try:
                 with self._database.transaction() as connection:
                     yield packer, connection
@@ -164,21 +161,22 @@ class CompactSqliteSaver(InlineAsync, BaseCheckpointSaver[int]):
                     connection.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?, ?)", blobs)
                 packer.unsaved.clear()
             except BaseException:
-                del self._packers[thread]  # it believes in blobs that were rolled back
+                del self._threads[thread]  # it believes in blobs that were rolled back
                 raise
 
-    def _packer(self, thread: str) -> Packer:
+    def _warm(self, thread: str) -> tuple[Packer, Deltas]:
         def read_blob(digest: bytes) -> bytes:
             query = "SELECT body FROM blobs WHERE thread = ? AND digest = ?"
             for (body,) in self._database.rows(query, [thread, digest]):
                 return bytes(body)
             raise StorageError(self._database.path, "a part of this conversation is missing")
 
-        packer = self._packers.pop(thread, None) or Packer(self.serde, read_blob)
-        self._packers[thread] = packer
-        if len(self._packers) > _WARM_THREADS:
-            del self._packers[next(iter(self._packers))]
-        return packer
+        if (warm := self._threads.pop(thread, None)) is None:
+            warm = (packer := Packer(self.serde, read_blob)), Deltas(packer)
+        self._threads[thread] = warm
+        if len(self._threads) > _WARM_THREADS:
+            del self._threads[next(iter(self._threads))]
+        return warm
 
     def _row(self, thread: str, ns: str, id: str | None) -> Any:
         which, params = ("AND id = ?", [id]) if id else ("ORDER BY id DESC LIMIT 1", [])
@@ -196,7 +194,7 @@ class CompactSqliteSaver(InlineAsync, BaseCheckpointSaver[int]):
         self, thread: str, ns: str, id: str, parent: str | None, body: bytes
     ) -> CheckpointTuple:
         with self._lock:
-            packer = self._packer(thread)
+            packer, _ = self._warm(thread)
             checkpoint, metadata = packer.decode(body)
             nodes = checkpoint["channel_values"].items()
             checkpoint["channel_values"] = {channel: packer.unpack(node) for channel, node in nodes}
