@@ -19,8 +19,9 @@ def agents_in(home: Path) -> list[Agent]:
     """Declared graphs first, then those nearest to the top folder."""
     named = declared(home)
     agents = [Agent(name, name) for name in named]
-    for path in sorted(_python_files(home), key=lambda path: (len(path.parts), path)):
-        for graph in _graphs_on_disk(path):
+    for file in sorted(_python_files(home), key=lambda file: (file.count(os.sep), file)):
+        for graph in _graphs_on_disk(file):
+            path = Path(file)
             if (spec := _file_spec(home, path, graph.name)) not in named.values():
                 agents.append(Agent(graph.name if graph.name != "graph" else path.stem, spec))
     return agents
@@ -52,23 +53,23 @@ def _file_spec(home: Path, path: Path, name: str) -> str:
     return f"{(path.relative_to(home) if path.is_relative_to(home) else path).as_posix()}:{name}"
 
 
-def _python_files(home: Path) -> Iterator[Path]:
+def _python_files(home: Path) -> Iterator[str]:
     for folder, folders, files in os.walk(home):
         if folder != str(home) and _ENVIRONMENT_MARKS & {*folders, *files}:
             folders.clear()
             continue
         folders[:] = [name for name in folders if name[0] != "." and name not in _NOT_THE_PROJECTS]
-        yield from (Path(folder, name) for name in files if name.endswith(".py"))
+        yield from (os.path.join(folder, name) for name in files if name.endswith(".py"))
 
 
-def _graphs_on_disk(path: Path) -> list[Definition]:
+def _graphs_on_disk(path: str) -> list[Definition]:
     try:
-        status = path.stat()
+        status = os.stat(path)
     except OSError:
         return []
     return _read(path, status.st_mtime_ns, status.st_size)
 
 
 @functools.lru_cache(maxsize=2**16)
-def _read(path: Path, *_stamp: int) -> list[Definition]:
-    return graphs_in(source_of(path))
+def _read(path: str, *_stamp: int) -> list[Definition]:
+    return graphs_in(source_of(Path(path)))

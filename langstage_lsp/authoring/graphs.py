@@ -1,6 +1,7 @@
 """Finds the graphs that a Python file defines, by reading it."""
 
 import ast
+import functools
 import re
 import warnings
 from collections.abc import Iterator
@@ -31,11 +32,13 @@ class Definition:
 
 def graphs_in(source: str) -> list[Definition]:
     """Compiled graphs at the top level, and the factories of those that are not built there."""
-    module = _parsed(source) if _HINTS.search(source) else None
-    if module is None:
-        return []
+    return _graphs_in(source) if _HINTS.search(source) else []
+
+
+@functools.lru_cache(maxsize=4)  # editors ask for code actions at each move of the cursor
+def _graphs_in(source: str) -> list[Definition]:
     try:
-        return _Reader().graphs(module)
+        return _Reader().graphs(module) if (module := _parsed(source)) else []
     except RecursionError:
         return []
 

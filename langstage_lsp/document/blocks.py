@@ -33,10 +33,6 @@ def block(frame: f.Frame) -> str | None:
             return "\n".join(["Tasks:", *(f"- [{mark}] {text}" for mark, text in items)])
         case f.Custom():
             return f"- {inside}{_code(_json(frame.data))}"
-        case f.Progress():
-            return f"- {one_line(frame.content, _LINE)}"
-        case f.Report():
-            return prose(frame.content)
         case f.Error():
             return f"**Error:** {escaped(frame.error)}"
         case f.TurnEnd(outcome="cancelled") | f.Abandoned():

@@ -13,11 +13,11 @@ Text = f.Content | f.Reasoning
 class History:
     """A replay gives the same text as the live stream did.
 
-    `asked_up_to` is where the last question ends. A subagent's own text is left out.
+    `asked` says where each interrupt ends, by id. A subagent's own text is left out.
     """
 
     def __init__(self, preamble: str) -> None:
-        self.asked_up_to = 0
+        self.asked: dict[str, int] = {}
         self._out = StringIO()
         self._out.write(preamble)
         self._speaking: Text | None = None
@@ -47,7 +47,7 @@ class History:
                     for question in blocks.questions(frame, self._questions + 1):
                         self._questions += 1
                         self._write(question)
-                    self.asked_up_to = self._out.tell()
+                    self.asked[frame.id] = self._out.tell()
                 case f.TurnEnd():
                     self._end_speeches()
                     self._running.clear()

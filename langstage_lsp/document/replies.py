@@ -49,7 +49,9 @@ def edit(slot: Slot, draft: str) -> Decision:
     try:
         args = json.loads(draft, parse_constant=_not_json)
     except (ValueError, RecursionError) as error:
-        raise _bad(f"The draft must be the action's arguments as JSON: {error}") from None
+        raise _bad(
+            f"The draft must be the arguments as JSON, or empty to get them: {error}"
+        ) from None
     if not isinstance(args, dict) or slot.action is None:
         raise _bad("The draft must be the action's arguments, as one JSON object.")
     return Decision("edit", edited_action=EditedAction(slot.action.action, args))

@@ -1,6 +1,5 @@
 """An editor that knows only standard LSP, with buffers that it edits as Helix does."""
 
-import re
 import threading
 from pathlib import Path
 
@@ -24,7 +23,7 @@ class PlainEditor(LspHost):
         super().__init__(*args, capabilities=capabilities)
         self.codec, self.unit = _CODECS[encoding]
         self.buffers, self.versions, self.current = {}, {}, None
-        self.edits = self.refused = 0
+        self.refused = 0
         self.before_edit = lambda: None
         self.lock = threading.RLock()
 
@@ -156,11 +155,10 @@ class PlainEditor(LspHost):
             return False
         for one in reversed(edits):
             self.buffers[uri] = self.edited(self.buffers[uri], one)
-        self.edits += 1
         self._changed(uri, [{"range": e["range"], "text": e["newText"]} for e in reversed(edits)])
         return True
 
     def _offset(self, text, position):
-        lines = re.split("(?<=\n)", text)
-        units = lines[position["line"]].encode(self.codec)[: position["character"] * self.unit]
-        return sum(map(len, lines[: position["line"]])) + len(units.decode(self.codec))
+        rest = text.split("\n", position["line"])[position["line"]]
+        units = rest.partition("\n")[0].encode(self.codec)[: position["character"] * self.unit]
+        return len(text) - len(rest) + len(units.decode(self.codec))

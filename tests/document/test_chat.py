@@ -52,18 +52,19 @@ def test_typing_anywhere_during_a_stream_loses_nothing(chat, encoding):
     editor, dice, typed, notes = chat(encoding=encoding), random.Random(encoding), [], []
 
     def interfere():
-        if (roll := dice.random()) < 0.4:
+        if (roll := dice.random()) < 0.4 or not typed:
             typed.append(f"é🎉{len(typed)} ")
             editor.type(typed[-1])
-        elif roll < 0.5 and editor.edits > 2:
+        elif roll < 0.5:
             notes.append(f"note {len(notes)}\n")
             editor.change(lambda text: text.replace("# LangStage", f"{notes[-1]}# LangStage"))
 
     editor.type("count 600")
     send = editor.offered("Send")
     editor.before_edit = interfere
-    editor.run(send)
-    editor.run(send)  # a double click
+    with editor.lock:  # a double click
+        editor.begin_request("workspace/executeCommand", send)
+        editor.begin_request("workspace/executeCommand", send)
     editor.sees("Counted.")
     words = " ".join(f"w{number}🎉" for number in range(600))
     assert editor.text.partition("-->\n")[2].startswith(
@@ -71,8 +72,7 @@ def test_typing_anywhere_during_a_stream_loses_nothing(chat, encoding):
     )
     assert editor.draft == "".join(typed).strip()
     assert editor.refused > 0
-    assert prompts(editor)[0] == "count 600"
-    assert not any("count" in prompt for prompt in prompts(editor)[1:])
+    assert prompts(editor) == ["count 600"]
 
 
 def test_imitated_headings_stay_text(chat, ran):
@@ -98,11 +98,13 @@ def test_each_decision(chat, ran):
     assert '"target": "one"' in editor.text
     lenses = [lens["command"]["title"] for lens in editor.at("codeLens")]
     assert lenses == [
-        *("Approve", "Reject", "Respond", "Edit"),
+        *("Send", "Approve", "Reject", "Respond", "Edit"),
         *("Always allow in this conversation", "Always allow in this workspace"),
         *("Stop", "New conversation", "Open conversation"),
     ]
     editor.type("deploy two")
+    editor.pick("Send")
+    editor.is_told("waiting for a decision")
     editor.run(approve)
     editor.sees("Got: deployed one")
 
@@ -251,7 +253,9 @@ def test_a_diagnostic_goes_into_the_draft(launch, workspace):
     for count in (1, 2):
         editor.open(workspace / "bug.py")
         editor.pick_to_open("Send to the agent: Undefined name y", diagnostics=[problem])
-        until(lambda count=count: editor.draft.count("bug.py:2: Undefined name y") == count)
+        until(
+            lambda count=count: editor.draft.count("bug.py:2:7: error: Undefined name y") == count
+        )
     editor.pick("Send")
     editor.sees("    print(y)\nEchoed.")
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from lsprotocol import types
 
 from langstage_lsp.document import layout
+from langstage_lsp.protocol.params import Summary
 from langstage_lsp.server.actions import actions_of
 from langstage_lsp.server.app import Server
 from langstage_lsp.server.document import commands, menu
@@ -27,11 +28,16 @@ def register(server: Server) -> None:
             yield from menu.in_chat(chat, can_steer)
         yield menu.command("New conversation", "new")
 
+    def stored() -> list[Summary]:
+        """Asking makes no store for a project that has never had a chat."""
+        folder = server.host.library.folder
+        return server.host.conversations() if folder and folder.is_dir() else []
+
     def offers(params: types.CodeActionParams) -> Iterator[types.Command]:
         chat = chats.open.get(params.text_document.uri)
         if chat or server.offer is None:  # our own clients have a chat of their own
             yield from own_actions(params.text_document.uri)
-            others = [c for c in server.host.conversations() if not chat or c.id != chat.id]
+            others = [c for c in stored() if not chat or c.id != chat.id]
             yield from map(menu.opening, others[: _MOST if chat else _RECENT])
 
     def lenses(document: Document) -> Iterator[tuple[int, types.Command]]:

@@ -49,9 +49,9 @@ class Chat:
     def slots(self) -> list[Slot]:
         return replies.slots_of(self._server.host.questions(self.id))
 
-    @property
-    def shows_questions(self) -> bool:
-        return self.mirror.shows(self._history.asked_up_to)
+    def shows(self, slot: Slot) -> bool:
+        end = self._history.asked.get(slot.question.frame.id)
+        return end is not None and self.mirror.shows(end)
 
     async def send(self) -> None:
         draft = self._required_draft("Type a message under the last heading first.")

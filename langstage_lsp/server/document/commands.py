@@ -19,6 +19,8 @@ from langstage_lsp.server.document.chats import Chats
 from langstage_lsp.server.document.menu import PREFIX
 from langstage_lsp.server.document.window import Window
 from langstage_lsp.server.documents import documents_of
+from langstage_lsp.workspace.diagnostics import describe
+from langstage_lsp.workspace.tree import Tree
 
 Choice = Literal["approve", "reject", "respond", "edit", "explain", "conversation", "workspace"]
 Handler = Callable[..., Awaitable[None]]
@@ -102,11 +104,11 @@ def _add(server: Server, window: Window, name: str, handler: Handler) -> None:
 def _described(server: Server, attachment: Attachment) -> str:
     uri, workspace = attachment.uri or "", server.host.agent.workspace
     path, document = Path(to_fs_path(uri) or uri), documents_of(server).open.get(uri)
-    name = (path.relative_to(workspace) if path.is_relative_to(workspace) else path).as_posix()
+    name = Tree(workspace).name(path)
     lines = []
     for found in attachment.diagnostics or ():
         first, last = found.range.start.line, found.range.end.line
         code = document.lines[first : last + 1][:_QUOTED_LINES] if document else []
-        lines += [f"{name}:{first + 1}: {found.message}", ""]
+        lines += [describe(name, found), ""]
         lines += [f"    {line.rstrip()}" for line in code]
     return visible("\n".join([*lines, "", ""]))

@@ -26,10 +26,9 @@ def command(title: str, name: str, *arguments: object) -> types.Command:
 
 
 def in_chat(chat: Chat, can_steer: bool) -> Iterator[types.Command]:
-    slots = chat.slots
-    if not slots:
-        yield command("Send", "send", chat.id)
-    elif chat.shows_questions:
+    """Send is always first, so that the keys which send a message can never approve."""
+    yield command("Send", "send", chat.id)
+    if (slots := chat.slots) and chat.shows(slots[-1]):
         if not chat.chosen:
             yield from _decisions(chat, slots, "")
         for number, slot in enumerate(slots if len(slots) > 1 else [], 1):

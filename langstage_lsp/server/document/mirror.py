@@ -14,7 +14,7 @@ from langstage_lsp.server.app import Server
 from langstage_lsp.server.documents import Document
 from langstage_lsp.server.ranges import between
 
-_BATCH_SECONDS = 0.03
+_BATCH_SECONDS = 0.016
 _ECHO_SECONDS = 1
 _RETRY_SECONDS = (0.05, 0.1, 0.2, 0.5, 1, 2, 4)
 
@@ -32,6 +32,7 @@ class Mirror:
         self._server = server
         self._history = history
         self._written: int | None = None
+        self._written = self._position(layout.split(document.text))
         self._removals: list[str] = []
         self._additions: list[str] = []
         self._wanted = asyncio.Event()
