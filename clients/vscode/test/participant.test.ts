@@ -31,16 +31,16 @@ test("@langstage streams, and takes each decision", async ({ open }) => {
     await editor.tell("deploy beta");
     await expect(response).toContainText('"beta"');
     await expect(button("Edit…")).toBeVisible();
+    const old = chat
+      .locator(".interactive-response", { hasText: '"alpha"' })
+      .getByRole("button", { name: "Approve", exact: true });
+    // The chat's list draws only the rows that are near the view.
     await expect(async () => {
       await chat.locator(".interactive-list .monaco-list").first().hover();
       await page.mouse.wheel(0, -300);
-      await expect(chat).toContainText('"alpha"', { timeout: 500 });
+      await old.last().click({ timeout: 500, trial: true });
     }).toPass();
-    await chat
-      .locator(".interactive-response", { hasText: '"alpha"' })
-      .last()
-      .getByRole("button", { name: "Approve", exact: true })
-      .click();
+    await old.last().click();
     await expect(editor.notices).toContainText("That has already been answered.");
     await editor.command("Notifications: Clear All Notifications");
   });
@@ -71,7 +71,7 @@ test("@langstage streams, and takes each decision", async ({ open }) => {
   await test.step("Stop", async () => {
     await editor.tell("wait forever");
     await expect(response).toContainText("Running wait");
-    await chat.getByRole("button", { name: /^Cancel/ }).click();
+    await editor.cancelResponse();
     await expect(editor.statusBar).toContainText("LangStage: ready");
   });
 

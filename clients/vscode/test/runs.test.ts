@@ -64,7 +64,7 @@ test("a review in the integrated terminal is watched, steered and approved", asy
   });
 
   await test.step("Review Local Changes, from the Source Control view", async () => {
-    await editor.command("View: Show Source Control");
+    await page.getByRole("tab", { name: /^Source Control/ }).click();
     await page.getByRole("treeitem", { name: /cart\.txt, Modified/ }).hover();
     await page.getByRole("button", { name: "Review Local Changes" }).click();
     await editor.pick("No");
@@ -102,13 +102,13 @@ test("a review in the integrated terminal is watched, steered and approved", asy
 
 test("@langstage starts, watches, steers and reports a run", async ({ open }) => {
   const editor = await open({ ...REVIEW, helpers: ["model"] });
-  const { chat, response } = editor;
+  const { response } = editor;
   await editor.command("Chat: Open Chat");
 
   await editor.tell("/run --capabilities read code-review --fast");
   await expect(response).toContainText("Running wait");
   // Cancelling the response only stops the watching.
-  await chat.getByRole("button", { name: /^Cancel/ }).click();
+  await editor.cancelResponse();
   await editor.tell("mind the tax");
   await expect(response).toContainText("Steering");
   editor.write("go", "");

@@ -184,6 +184,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
       files: async (query) => (await server.request("langstage/files", { query, limit: 20 })).files,
       context: gather,
       openProposal: (ref) => proposals.open(ref),
+      discardAmendment: (ref) => proposals.discard(ref),
       offerProposal: (ref) => {
         this.offered = ref;
         void vscode.commands.executeCommand("setContext", "langstage.hasProposal", ref !== null);

@@ -74,6 +74,11 @@ export class Proposals implements vscode.FileSystemProvider, vscode.Disposable {
     });
   }
 
+  /** Forgets the user's changes to a proposal. */
+  discard(ref: ActionRef): Promise<void> {
+    return this.close((other) => keyOf(other) === keyOf(ref));
+  }
+
   /** Sends decisions. An approval of a change that the user amended becomes an edit. */
   decide(
     { conversationId, interrupts, decisions }: Answer,
@@ -118,12 +123,13 @@ export class Proposals implements vscode.FileSystemProvider, vscode.Disposable {
   /** Stores each change as it is typed, so that neither a reload nor a closed tab loses it. */
   private remember(document: vscode.TextDocument): void {
     const ref = this.refOf(document.uri);
-    const proposal = ref && this.fetched.get(keyOf(ref));
-    if (!ref || !proposal || sideOf(document.uri).text !== "after") return;
+    if (!ref || sideOf(document.uri).text !== "after") return;
+    // After a reload the editor may restore the text without reading the file.
+    const proposal = this.fetched.get(keyOf(ref));
     const text = document.getText();
     const others = this.amendments.filter((other) => keyOf(other.ref) !== keyOf(ref));
     this.setAmendments(
-      normal(text) === normal(proposal.after) ? others : [...others, { ref, text }],
+      proposal && normal(text) === normal(proposal.after) ? others : [...others, { ref, text }],
     );
   }
 

@@ -1,5 +1,6 @@
 // Lists the always-allow rules, and revokes them.
 import * as vscode from "vscode";
+import { plural } from "../shared/text";
 import type { Conversations } from "./conversations";
 import type { Server } from "./server";
 
@@ -23,7 +24,9 @@ export function ruleCommands(server: Server, conversations: Conversations) {
         placeHolder: "Tick the rules to revoke",
         canPickMany: true,
       });
-      for (const { id } of chosen ?? []) await server.request("langstage/revokeRule", { id });
+      if (!chosen?.length) return;
+      for (const { id } of chosen) await server.request("langstage/revokeRule", { id });
+      void vscode.window.showInformationMessage(`Revoked ${plural(chosen.length, "rule")}.`);
     },
   };
 }

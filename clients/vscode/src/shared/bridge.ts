@@ -96,6 +96,7 @@ export interface ChatCalls {
   files(query: string): WorkspaceFile[];
   context(kind: ContextKind): Attachment[];
   openProposal(ref: ActionRef): void;
+  discardAmendment(ref: ActionRef): void;
   /** Names the change that the Open the Proposed Change command opens. */
   offerProposal(ref: ActionRef | null): void;
   openFile(pathOrUri: string, line: number): void;

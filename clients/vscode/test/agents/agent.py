@@ -91,7 +91,7 @@ def reply(messages):
             return "Remembered: " + " / ".join(prompts(messages)[:-1]) + "."
         case _:
             images = sum(block["type"] == "image" for block in last.content_blocks)
-            return f"Heard: {last.text}" + f" ({images} image)" * bool(images)
+            return f"Heard: {last.text}" + f"\n\n({images} image)" * bool(images)
     return AIMessage("", tool_calls=calls)
 
 

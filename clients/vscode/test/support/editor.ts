@@ -37,6 +37,8 @@ const SETTINGS = {
   "workbench.tips.enabled": false,
   "workbench.colorTheme": "Default Light Modern",
   "files.autoSave": "off",
+  "workbench.hover.delay": 600_000,
+  "remote.autoForwardPorts": false,
   "telemetry.telemetryLevel": "off",
   "workbench.editor.empty.hint": "hidden",
   "editor.minimap.enabled": false,
@@ -270,6 +272,7 @@ export class Editor {
   async openPanel(state = "Ready"): Promise<void> {
     await this.command("LangStage: Open the Panel");
     await expect(this.panel.locator(".status-line .state")).toHaveText(state);
+    await expect(this.box).toBeFocused();
   }
 
   async newConversation(): Promise<void> {
@@ -305,6 +308,14 @@ export class Editor {
     await this.page.keyboard.press("Control+A");
     await this.page.keyboard.insertText(`@langstage ${text}`);
     await this.page.keyboard.press("Enter");
+  }
+
+  /** The chat shows its Cancel button only while its input is empty. */
+  async cancelResponse(): Promise<void> {
+    await this.chat.locator(".interactive-input-part .monaco-editor").first().click();
+    await this.page.keyboard.press("Control+A");
+    await this.page.keyboard.press("Delete");
+    await this.chat.getByRole("button", { name: /^Cancel/ }).click();
   }
 
   async reload(): Promise<void> {

@@ -204,6 +204,15 @@ function Verbs(slot: Slot) {
         <Button onClick={() => ask("respond")}>{request ? "Respond…" : "Answer…"}</Button>
       )}
       {allows("edit") && request && <Button onClick={() => ask("edit")}>Edit…</Button>}
+      {changed && (
+        <Button
+          onClick={() =>
+            attempt(host.discardAmendment(actionRef(conversationId.value, interrupt, action)))
+          }
+        >
+          Discard your changes
+        </Button>
+      )}
       {allows("approve") && request?.rule && !changed && (
         <Button onClick={() => ask("always")}>Always allow…</Button>
       )}

@@ -179,7 +179,7 @@ export function Composer() {
         aria-controls="suggestions"
         aria-activedescendant={selected < 0 ? undefined : `suggestion-${selected}`}
         placeholder={placeholder()}
-        disabled={!conversationId.value}
+        readOnly={!conversationId.value}
         value={text}
         onInput={({ currentTarget }) => {
           changeDraft({ text: currentTarget.value });

@@ -188,6 +188,9 @@ export function StatusLine() {
           <Icon name="chevron-down" />
         </button>
       )}
+      {status.checkpointer?.durable === false && (
+        <Icon name="warning" label="This agent forgets its conversations when it restarts" />
+      )}
       <span class="grow" />
       {usage.input_tokens + usage.output_tokens > 0 && (
         <span class="usage" title="Tokens in this conversation">

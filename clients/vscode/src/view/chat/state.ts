@@ -138,10 +138,9 @@ export function deleteConversation(id: string): Promise<boolean> {
 export function onFrames({ conversationId: id, frames, replay }: Batch): void {
   if (id !== conversationId.value) return;
   batch(() => {
-    const latest = transcript.value?.exchanges.value.at(-1)?.turn;
     if (replay) transcript.value = new Transcript();
     transcript.value?.add(frames, !replay || outbox.value !== undefined);
-    if (transcript.value?.exchanges.value.at(-1)?.turn !== latest) outbox.value = undefined;
+    if (frames.some(({ type }) => type === "turn_start")) outbox.value = undefined;
   });
 }
 

@@ -1,0 +1,188 @@
+import { execFileSync } from "node:child_process";
+import { expect, test } from "./support/editor";
+
+const SAVED = '{"name": "saved"}';
+const calls = (...all: [string, object][]) => JSON.stringify(all);
+const PIXEL =
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
+
+test("the agent reads an unsaved buffer, and the user amends its edit", async ({ open }) => {
+  const editor = await open({
+    settings: {
+      "langstage.agentSpec": "coder.py:graph",
+      "editor.autoClosingBrackets": "never",
+      "editor.autoClosingQuotes": "never",
+    },
+    files: { "data.json": SAVED, "theme.css": ":root { --ink: red; }\np { color: var(--ink); }\n" },
+  });
+  const { card, code, log, page } = editor;
+  const diffTab = page.locator(".tab", { hasText: "data.json (proposed)" });
+  const proposed = page.locator(
+    ".monaco-diff-editor .editor.modified .view-lines:not(.line-delete)",
+  );
+  const unsaved = '{"name": "saved"} 😀 oops';
+  const fix: [string, object] = [
+    "edit_file",
+    { file_path: "data.json", old_string: " 😀 oops", new_string: " " },
+  ];
+  const amend = async (text: string) => {
+    await proposed.click();
+    await page.keyboard.press("Control+A");
+    await page.keyboard.insertText(text);
+    await expect(editor.button("Approve with your changes")).toBeVisible();
+  };
+  await editor.openFile("data.json");
+  await page.keyboard.press("End");
+  await page.keyboard.insertText(" 😀 oops");
+  await expect(page.locator(".squiggly-error").first()).toBeVisible();
+  await editor.openPanel();
+
+  await test.step("it sees the buffer and its problems; rejecting changes nothing", async () => {
+    await editor.send(
+      calls(
+        ["read_file", { file_path: "data.json" }],
+        ["get_diagnostics", {}],
+        ["get_editor_state", {}],
+        fix,
+      ),
+    );
+    await expect(card.locator(".removed")).toHaveText(`-${unsaved}`);
+    await expect(diffTab).toHaveCount(0);
+    await editor.button("Open diff").click();
+    await page.getByRole("button", { name: "Reject the Proposed Change" }).click();
+    await editor.replied(/😀 oops.*End of file expected.*data\.json \(active\)/s);
+    await expect(diffTab).toHaveCount(0);
+    await expect(code).toHaveText(unsaved);
+    expect(editor.read("data.json")).toBe(SAVED);
+  });
+
+  await test.step("one key opens the diff, and an amendment can be discarded", async () => {
+    await editor.send(calls(fix));
+    await expect(card).toBeVisible();
+    await expect(async () => {
+      await page.keyboard.press("Alt+D");
+      await expect(diffTab).toBeVisible({ timeout: 3000 });
+    }).toPass();
+    await amend("a slip");
+    await editor.button("Discard your changes").click();
+    await expect(diffTab).toHaveCount(0);
+    await editor.button("Open diff").click();
+    await expect(proposed).toHaveText(SAVED);
+  });
+
+  await test.step("the amended text is what the buffer gets, and Undo restores it", async () => {
+    await amend('{"name": "amended"}');
+    await page.keyboard.press("Control+Alt+Enter");
+    await editor.replied("Approved with changes");
+    await expect(diffTab).toHaveCount(0);
+    await expect(code).toHaveText('{"name": "amended"}');
+    await code.click();
+    await page.keyboard.press("Control+Z");
+    await expect(code).toHaveText(unsaved);
+  });
+
+  await test.step("an amendment survives a reload", async () => {
+    await editor.command("File: Save");
+    await expect.poll(() => editor.read("data.json")).toBe(unsaved);
+    await editor.send(calls(fix));
+    await editor.button("Open diff").click();
+    await amend('{"name": "kept"}');
+    await page.keyboard.press("Control+S");
+    await expect(page.locator(".tab.dirty")).toHaveCount(0);
+    await editor.reload();
+    await expect(proposed).toHaveText('{"name": "kept"}');
+    await editor.button("Approve with your changes").click();
+    await editor.replied("Approved with changes");
+    await expect(code).toHaveText('{"name": "kept"}');
+  });
+
+  await test.step("definitions and references come from the editor's other servers", async () => {
+    await editor.openFile("theme.css");
+    await expect(page.locator(".colorpicker-color-decoration")).toBeVisible();
+    const place = { file_path: "theme.css", line: 2, symbol: "--ink" };
+    await editor.send(calls(["find_definition", place], ["find_references", place]));
+    await editor.replied(/theme\.css:1: :root.*theme\.css:1: :root.*theme\.css:2: p/s);
+  });
+
+  await test.step("Always allow stores a rule, which shows, and can be revoked", async () => {
+    const command = calls(["run_command", { command: "echo ran >> ran.log" }]);
+    await editor.send(command);
+    await editor.button("Always allow…").click();
+    await editor.button("In this workspace").click();
+    await editor.replied("Always allowed");
+    await editor.send(command);
+    await editor.replied("Allowed by your rule");
+    await log.getByRole("button", { name: /^Allowed by your rule/ }).click();
+    await editor.button("Manage rules").click();
+    await editor.pick("echo ran");
+    await editor.quickInput.getByRole("button", { name: "OK" }).click();
+    await expect(editor.notices).toContainText("Revoked 1 rule.");
+    await editor.send(command);
+    await expect(card).toContainText("echo ran");
+    expect(editor.read("ran.log")).toBe("ran\nran\n");
+  });
+});
+
+test("attachments show as chips, and reach the model", async ({ open }) => {
+  const editor = await open({
+    files: { "docs/release notes.txt": "first line\nsecond line\n", "bad.json": "{,}" },
+    prepare(root) {
+      for (const args of [["init"], ["add", "bad.json"]])
+        execFileSync("git", args, { cwd: root, stdio: "pipe" });
+    },
+  });
+  const { box, page, panel } = editor;
+  const chips = panel.locator(".composer .chip");
+  await editor.openFile("docs/release notes.txt");
+  await page.keyboard.type("unsaved ");
+  await editor.openPanel();
+
+  await test.step("nothing is attached unasked", async () => {
+    await editor.send("plain");
+    await editor.replied(/Heard: plain$/);
+  });
+
+  await test.step("@ finds a file, which goes with its unsaved text", async () => {
+    await box.pressSequentially("see @release");
+    await expect(panel.getByRole("option").first()).toHaveText("release notes.txtdocs");
+    await box.press("Enter");
+    await expect(chips).toHaveText(["release notes.txt"]);
+    await box.press("Enter");
+    await editor.replied("unsaved first line");
+    await expect(editor.log.locator(".chip")).toHaveText(["release notes.txt"]);
+    await expect(chips).toHaveCount(0);
+  });
+
+  await test.step("the selection, and a chip that is removed", async () => {
+    await editor.code.getByText("second line").click({ clickCount: 3 });
+    await page.keyboard.press("Control+Alt+;");
+    await expect(chips).toHaveText(["release notes.txt:2"]);
+    await editor.button("Attach").click();
+    await editor.pick("Current file");
+    await editor.button("Remove release notes.txt").click();
+    await editor.send("this part");
+    await editor.replied("second line");
+    await expect(panel.locator(".reply").last()).not.toContainText("first line");
+  });
+
+  await test.step("a problem's quick fix, the working tree's diff and a pasted image", async () => {
+    await editor.openFile("bad.json");
+    await expect(page.locator(".squiggly-error").first()).toBeVisible();
+    await page.keyboard.press("ArrowRight");
+    await page.keyboard.press("Control+.");
+    await expect(page.locator(".action-widget .focused")).toContainText("Send to the agent");
+    await page.keyboard.press("Enter");
+    await expect(chips).toHaveText(["1 problem in bad.json"]);
+    await box.pressSequentially("@diff");
+    await box.press("Tab");
+    await box.evaluate((element, base64) => {
+      const clipboardData = new DataTransfer();
+      const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+      clipboardData.items.add(new File([bytes], "shot.png", { type: "image/png" }));
+      element.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+    }, PIXEL);
+    await expect(chips).toHaveText(["1 problem in bad.json", "Working tree diff", "Pasted image"]);
+    await editor.send("all three");
+    await editor.replied(/expected.*\+\{,\}.*\(1 image\)/s);
+  });
+});
