@@ -1,9 +1,120 @@
+"""Turns a message's attachments into ordinary message content."""
+
+import base64
+import binascii
+import mimetypes
 from pathlib import Path
 from typing import Any
 
+from langstage_lsp.conversations.editor import Editor
 from langstage_lsp.protocol.inputs import Attachment
+from langstage_lsp.protocol.refusals import Refusal
+from langstage_lsp.workspace import files
+from langstage_lsp.workspace.diagnostics import describe
+from langstage_lsp.workspace.files import FileProblem, TooLarge, fenced, with_lf
+from langstage_lsp.workspace.text import Text
+from langstage_lsp.workspace.tree import Tree
+
+MAX_BYTES = 8 * 2**20
+_TOO_LARGE = f"A message holds at most {MAX_BYTES // 2**20} MB, with its attachments."
+_IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
-def content_for(text: str, attachments: list[Attachment], workspace: Path) -> Any:
-    """What the model gets. May raise a Refusal."""
-    return text
+def content_for(text: str, attachments: list[Attachment], tree: Tree, editor: Editor) -> Any:
+    """What the model gets: one text, or content blocks if there are images. May refuse."""
+    if not attachments:
+        return text
+    texts, images, size = [text] if text else [], [], _size(text)
+    for attachment in attachments:
+        try:
+            if attachment.kind == "image" or _is_image_file(attachment):
+                images.append(_image(attachment))
+                size += len(images[-1]["base64"])
+            else:
+                texts.append(_text(attachment, tree, editor))
+                size += _size(texts[-1])
+        except FileProblem as problem:
+            reason: Any = "tooLarge" if isinstance(problem, TooLarge) else "badAttachment"
+            raise Refusal(reason, f"Cannot attach that. {problem}") from None
+        if size > MAX_BYTES:
+            raise Refusal("tooLarge", _TOO_LARGE)
+    whole = "\n\n".join(texts)
+    return [*([{"type": "text", "text": whole}] if whole else []), *images] if images else whole
+
+
+def _text(attachment: Attachment, tree: Tree, editor: Editor) -> str:
+    if attachment.kind == "diff":
+        from langstage_lsp.workspace.git import working_diff
+
+        diff = working_diff(tree, MAX_BYTES)
+        if not diff:
+            return "The working tree has no changes."
+        return f"The working tree's diff:\n{fenced(diff, 'diff')}"
+    if attachment.uri is None:
+        raise FileProblem(f"An attachment of kind {attachment.kind} needs a uri.")
+    path = files.path_of(attachment.uri)
+    name = tree.name(path) if path else attachment.uri
+    if attachment.kind == "diagnostics":
+        found = "\n".join(describe(name, each) for each in attachment.diagnostics or [])
+        return (
+            f"Diagnostics of {name}:\n{fenced(found)}" if found else f"{name} has no diagnostics."
+        )
+    title = f"File {name}" if attachment.kind == "file" else f"Selection in {name}"
+    if span := attachment.range:
+        first, last = span.start.line + 1, span.end.line + (span.end.character > 0)
+        title += f", lines {first}-{last}" if last > first else f", line {first}"
+    body = _body(attachment, editor) if attachment.text is None else attachment.text
+    if len(body) > MAX_BYTES:
+        raise TooLarge(f"{name} is too large. {_TOO_LARGE}")
+    return f"{title}:\n{fenced(with_lf(body))}"
+
+
+def _body(attachment: Attachment, editor: Editor) -> str:
+    path = _path(attachment)
+    text = editor.text(path)
+    if text is None:
+        if (on_disk := files.read_text(path)) is None:
+            raise _missing(path)
+        text = Text(on_disk, editor.encoding)
+    if span := attachment.range:
+        return text.text[text.offset(span.start) : text.offset(span.end)]
+    return text.text
+
+
+def _image(attachment: Attachment) -> dict[str, str]:
+    mime = attachment.mime or _mime(attachment)
+    if mime not in _IMAGES:
+        raise FileProblem(f"An image's type must be one of {', '.join(_IMAGES)}.")
+    if attachment.data is None:
+        path = _path(attachment)
+        if (data := files.read_bytes(path, MAX_BYTES)) is None:
+            raise _missing(path)
+    else:
+        try:
+            data = base64.b64decode(attachment.data, validate=True)
+        except (binascii.Error, ValueError):
+            raise FileProblem("The image's data is not base64.") from None
+    return {"type": "image", "base64": base64.b64encode(data).decode(), "mime_type": mime}
+
+
+def _is_image_file(attachment: Attachment) -> bool:
+    return attachment.kind == "file" and attachment.text is None and _mime(attachment) in _IMAGES
+
+
+def _mime(attachment: Attachment) -> str | None:
+    suffix = Path(attachment.uri or "").suffix.lower()
+    return "image/webp" if suffix == ".webp" else mimetypes.types_map.get(suffix)
+
+
+def _path(attachment: Attachment) -> Path:
+    if path := files.path_of(attachment.uri or ""):
+        return path
+    raise FileProblem(f"{attachment.uri} is not a file's URI, and no contents came with it.")
+
+
+def _missing(path: Path) -> FileProblem:
+    return FileProblem(f"There is no file {path}.")
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))

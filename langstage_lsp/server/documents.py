@@ -1,14 +1,15 @@
 """The editor's open documents. pygls's own copy splits lines wrongly, and is slow when large."""
 
-import os
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from lsprotocol import types
-from pygls.uris import to_fs_path
 
 from langstage_lsp.conversations.events import Signal
 from langstage_lsp.server.app import Server
+from langstage_lsp.workspace.files import path_of
 from langstage_lsp.workspace.text import Text
 
 
@@ -19,8 +20,7 @@ class Document(Text):
         super().__init__(text, encoding)
         self.uri = uri
         self.version = version
-        path = to_fs_path(uri) if uri.startswith("file:") else None
-        self.path = Path(os.path.realpath(path)) if path else None
+        self.path = path_of(uri)
 
     def apply(self, change: types.TextDocumentContentChangeEvent) -> None:
         if isinstance(change, types.TextDocumentContentChangePartial):
@@ -39,12 +39,13 @@ class Documents:
         self.saved = Signal[[Document]]()
         self.closed = Signal[[Document]]()
         self._server = server
-        for method, handler in {
+        handlers: dict[str, Callable[[Any], None]] = {
             types.TEXT_DOCUMENT_DID_OPEN: self._did_open,
             types.TEXT_DOCUMENT_DID_CHANGE: self._did_change,
             types.TEXT_DOCUMENT_DID_SAVE: self._did_save,
             types.TEXT_DOCUMENT_DID_CLOSE: self._did_close,
-        }.items():
+        }
+        for method, handler in handlers.items():
             server.protocol.fm.add_builtin_feature(method, handler)
 
     @property

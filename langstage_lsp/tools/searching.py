@@ -1,0 +1,202 @@
+"""Lists and searches the workspace, without its private files."""
+
+import contextlib
+import fnmatch
+import functools
+import itertools
+import os
+import re
+import shutil
+import stat
+import subprocess
+import tempfile
+from collections.abc import Callable, Generator, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from attrs import frozen
+
+from langstage_lsp.tools.buffers import text_of, unsaved
+from langstage_lsp.tools.limits import MAX_MATCH_CHARACTERS, shortened
+from langstage_lsp.workspace.files import MAX_FILE_BYTES, SNIFF_BYTES, FileProblem, with_lf
+from langstage_lsp.workspace.tree import Tree, is_secret
+
+Filter = Callable[[str], bool]
+
+
+class Match(NamedTuple):
+    name: str
+    line: int
+    text: str
+
+
+@frozen
+class Query:
+    pattern: str
+    regex: bool = False
+    ignore_case: bool = False
+
+    def compiled(self) -> re.Pattern[str]:
+        pattern = self.pattern if self.regex else re.escape(self.pattern)
+        try:
+            return re.compile(pattern, re.MULTILINE | (re.IGNORECASE if self.ignore_case else 0))
+        except (re.error, RecursionError, OverflowError) as error:
+            raise FileProblem(f"The pattern is not a regular expression: {error}.") from None
+
+
+def children(tree: Tree, folder: Path) -> list[str]:
+    """A folder's name ends with a slash."""
+    _require_public(tree, folder)
+    names = set(tree.walk(folder, depth=1)) - ({tree.name(folder)} if folder.is_dir() else set())
+    return sorted(name + "/" * os.path.isdir(tree.root / name) for name in names)
+
+
+def files_under(tree: Tree, folder: Path, glob: str | None, limit: int) -> list[str]:
+    _require_public(tree, folder)
+    names = filter(_glob_filter(tree, folder, glob), tree.walk(folder))
+    found = (name for name in names if not os.path.isdir(tree.root / name))
+    return sorted(itertools.islice(found, limit))
+
+
+def search(tree: Tree, start: Path, glob: str | None, query: Query, limit: int) -> list[Match]:
+    """Unsaved files are searched as the editor has them."""
+    _require_public(tree, start)
+    if not query.pattern or set(query.pattern) & {"\n", "\0"}:
+        raise FileProblem("The pattern must be text from one line.")
+    pattern, wanted = query.compiled(), _glob_filter(tree, start, glob)
+    changed = {tree.name(path): path for path in unsaved(tree) if path.is_relative_to(start)}
+    hidden = set(map(tree.name, tree.env_files()))
+
+    def on_disk(name: str) -> bool:
+        return name not in changed and name not in hidden and wanted(name)
+
+    in_editor = (
+        match
+        for name, path in changed.items()
+        if wanted(name) and not tree.is_private(path)
+        for match in _matches(name, text_of(path).text, pattern)
+    )
+    program = shutil.which("rg")
+    engine = functools.partial(_ripgrep, program) if program else _scan
+    with contextlib.closing(engine(tree, start, query, on_disk)) as saved:
+        return sorted(itertools.islice(itertools.chain(in_editor, saved), limit))
+
+
+def _require_public(tree: Tree, path: Path) -> None:
+    if not os.path.exists(path):
+        raise FileProblem(f"There is no file or folder {tree.name(path)}.")
+    if tree.is_private(path):
+        raise FileProblem(
+            f"{tree.name(path)} is an env file or is ignored by git, so it is not listed or "
+            "searched. read_file can ask the user for a file."
+        )
+
+
+def _ripgrep(
+    program: str, tree: Tree, start: Path, query: Query, wanted: Filter
+) -> Generator[Match]:
+    # Globs that select files are not passed on: they would override .gitignore.
+    command = [
+        *(program, "--no-config", "--hidden", "--no-ignore-dot", "--glob=!.git", "--no-messages"),
+        *("--null", "--line-number", "--with-filename", "--no-heading", "--color=never"),
+        *(f"--max-filesize={MAX_FILE_BYTES}", "--path-separator=/", "--max-columns-preview"),
+        f"--max-columns={MAX_MATCH_CHARACTERS * 4}",
+        *(["--engine=auto", "--crlf"] if query.regex else ["--fixed-strings"]),
+        *["--ignore-case"] * query.ignore_case,
+        *["--no-require-git"] * (not tree.in_repository()),
+        *(f"--regexp={query.pattern}", "--", str(start)),
+    ]
+    prefix = len(os.path.join(tree.root, ""))
+
+    @functools.lru_cache(maxsize=1)
+    def name_of(path: bytes) -> str | None:
+        name = os.fsdecode(path)[prefix:]
+        return name if wanted(name) and not any(map(is_secret, name.split("/"))) else None
+
+    with (
+        tempfile.TemporaryFile() as errors,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors) as process,
+    ):
+        try:
+            for line in process.stdout or ():
+                path, _, rest = line.partition(b"\0")
+                number, _, text = rest.partition(b":")
+                if number.isdigit() and (name := name_of(path)):
+                    yield _match(name, int(number), text.decode(errors="replace"))
+            if process.wait() > 1 and errors.seek(0) == 0 and (why := errors.read(1000)):
+                raise FileProblem(f"The search failed. {why.decode(errors='replace')}")
+        finally:
+            process.kill()
+
+
+def _scan(tree: Tree, start: Path, query: Query, wanted: Filter) -> Generator[Match]:
+    pattern, root = query.compiled(), os.path.join(tree.root, "")
+    plain = not (query.regex or query.ignore_case)
+    needed = query.pattern.encode(errors="replace") if plain else b""
+    for name in filter(wanted, tree.walk(start)):
+        data = _contents(root + name)
+        if data and needed in data and b"\0" not in data[:SNIFF_BYTES]:
+            yield from _matches(name, data.decode("utf-8-sig", "replace"), pattern)
+
+
+def _contents(path: str) -> bytes | None:
+    try:
+        status = os.lstat(path)  # a link may lead out of the workspace
+        if stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES:
+            with open(path, "rb", buffering=0) as file:
+                return file.read(status.st_size)
+    except OSError:
+        pass
+    return None
+
+
+def _matches(name: str, text: str, pattern: re.Pattern[str]) -> Iterator[Match]:
+    text, at, number = with_lf(text), 0, 1
+    while at < len(text) and (found := pattern.search(text, at)):
+        start = text.rfind("\n", 0, found.start()) + 1
+        end = text.find("\n", found.start()) % (len(text) + 1)
+        number += text.count("\n", at, start)
+        if start < len(text) and pattern.search(text, start, end):
+            yield _match(name, number, text[start:end])
+        at, number = end + 1, number + 1
+
+
+def _match(name: str, line: int, text: str) -> Match:
+    return Match(name, line, shortened(text, MAX_MATCH_CHARACTERS))
+
+
+def _glob_filter(tree: Tree, folder: Path, glob: str | None) -> Filter:
+    """A glob with no slash is for a file's name. One with a slash starts from `folder`."""
+    if not glob:
+        return bool
+    skipped = len(folder.relative_to(tree.root).parts)
+    globs = [
+        each.removeprefix("./").lstrip("/").split("/") if "/" in each else ["**", each]
+        for each in itertools.islice(_alternatives(glob), 64)
+    ]
+
+    def fits(name: str) -> bool:
+        parts = name.split("/")
+        return any(_fits(each, parts[skipped:] or parts[-1:]) for each in globs)
+
+    return fits
+
+
+def _alternatives(glob: str) -> Iterable[str]:
+    pieces = re.split(r"\{([^{}]*)\}", glob)
+    choices = [piece.split(",") if at % 2 else [piece] for at, piece in enumerate(pieces)]
+    return map("".join, itertools.product(*choices))
+
+
+def _fits(glob: list[str], parts: list[str]) -> bool:
+    reached = {0}
+    for piece in glob:
+        if piece == "**":
+            reached = set(range(min(reached), len(parts) + 1))
+            continue
+        matched = (
+            at for at in reached if at < len(parts) and fnmatch.fnmatchcase(parts[at], piece)
+        )
+        if not (reached := {at + 1 for at in matched}):
+            return False
+    return len(parts) in reached
