@@ -27,7 +27,8 @@ def read(folder: Path) -> Project:
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:
-        raise ConfigError(error.msg, path, error.lineno) from None
+        problem = f"{error.msg}. This must be JSON, with no comments or trailing commas."
+        raise ConfigError(problem, path, error.lineno) from None
     except RecursionError:
         raise ConfigError("values are nested too deeply", path) from None
 

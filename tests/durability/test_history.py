@@ -41,6 +41,15 @@ def test_rewind_drops_a_pause_and_can_return_to_after_an_abandoned_one(rememberi
     assert (host.send("fine").text, ran()) == ("pay|fine", [])
 
 
+def test_a_subgraphs_own_memory_is_rewound_too(launch):
+    host = launch("memories.py:with_subgraph")
+    assert [host.send("hi").text for _ in range(3)] == ["Call 1.", "Call 2.", "Call 3."]
+    host.about("rewind", turn=3, into="fork")
+    host.about("rewind", turn=2)
+    assert [host.send("hi").text for _ in range(2)] == ["Call 2.", "Call 3."]
+    assert host.send("hi", "fork").text == "Call 3."
+
+
 def test_a_rewind_that_cannot_be_done_is_refused(launch):
     host = launch("fault_gated.py:graph")
     host.send("pay")

@@ -11,7 +11,8 @@ from langchain_core.messages import AIMessage
 from words import WORD
 
 def answer(state, config):
-    said = [WORD, os.environ.get("TONE"), config["configurable"].get("team"), len(state["messages"])]
+    team = config["configurable"].get("team")
+    said = [WORD, os.environ.get("TONE"), team, len(state["messages"])]
     return {"messages": [AIMessage(" ".join(map(str, said)))]}
 
 graph = chain(answer=answer)
@@ -77,7 +78,8 @@ def test_saving_another_file_or_the_same_text_reloads_nothing(launch, workspace)
 
 def test_restart_frees_an_agent_that_hangs_at_import(launch, workspace):
     (workspace / "agent.py").write_text(
-        "import os, time\nfrom echo import graph\nif not os.path.exists('hung'):\n    open('hung', 'w')\n    time.sleep(600)\n"
+        "import os, time\nfrom echo import graph\n"
+        "if not os.path.exists('hung'):\n    open('hung', 'w')\n    time.sleep(600)\n"
     )
     host = launch("agent.py:graph")
     waiting = host.begin("early")

@@ -44,6 +44,9 @@ DIALOGUES = {
     "shapes.py:whole_history": {"one": ["one"], "two": ["one|two"]},
     "shapes.py:unserializable": {"one": ["one"], "two": ["one|two"]},
     "shapes.py:stored": {"a": ["From the store."]},
+    "shapes.py:preconfigured": {"a": ["red 1"], "b": ["red 2"]},
+    "shapes.py:own_async_saver": {"one": ["one"], "two": ["one|two"]},
+    "shapes.py:classic": {"a": ["Got: On tax."], "b": ["Got: On tax."]},
     "shapes.py:managed": {"a": ["Managed."]},
 }
 
@@ -78,6 +81,19 @@ def test_a_reply_that_middleware_checks_is_shown_only_as_checked(launch):
     host = launch("shapes.py:redacted")
     assert host.send("the team").messages == ["Write to the team"]
     assert host.send("team@example.com").messages == ["Write to [REDACTED_EMAIL]"]
+
+
+def test_a_handoff_ends_its_call(launch):
+    host = launch("shapes.py:handoff")
+    for _ in range(2):
+        turn = host.send("help")
+        assert (turn.tools, turn.messages) == ([("hand_over", "success")], ["Second here."])
+
+
+def test_what_a_tool_says_itself_is_nested_under_its_call(launch):
+    turn = launch("shapes.py:modelled_tool").send("go")
+    nested = [f["content"] for f in turn.of("content") if f.get("parent") == "s"]
+    assert ("".join(nested), turn.messages) == ("Inner text.", ["Got: Inner text."])
 
 
 def test_parallel_branches_keep_their_text_apart(launch):

@@ -21,6 +21,7 @@ from langgraph.checkpoint.base import (
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.serde.types import RESUME
 
+from langstage_lsp.protocol.pipe import EMPTY
 from langstage_lsp.storage.checkpoints import Checkpoints
 from langstage_lsp.storage.database import StorageError
 from langstage_lsp.worker.checkpoints.deltas import Ancestor, Deltas
@@ -32,7 +33,7 @@ _COLUMNS = "thread, ns, id, parent, body"
 
 
 class CompactSqliteSaver(InlineAsync, BaseCheckpointSaver[int]):
-    """Prunes nothing, so any turn can be returned to."""
+    """Keeps every checkpoint, so any turn can be returned to."""
 
     def __init__(self, database: Checkpoints) -> None:
         # Only this user can write the file, so whatever the agent's state holds may come back.
@@ -118,9 +119,13 @@ class CompactSqliteSaver(InlineAsync, BaseCheckpointSaver[int]):
                 )
 
     def delete_thread(self, thread_id: str) -> None:
+        self.return_to(str(thread_id), EMPTY)
+
+    def return_to(self, thread: str, checkpoint: str) -> None:
+        """Drops all that came later, subgraphs' own memory included."""
         with self._lock:
-            self._threads.pop(str(thread_id), None)
-            self._database.erase(str(thread_id))
+            self._threads.pop(thread, None)
+            self._database.erase(thread, after=checkpoint)
 
     def get_delta_channel_history(
         self, *, config: RunnableConfig, channels: Sequence[str]

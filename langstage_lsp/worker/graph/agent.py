@@ -4,6 +4,7 @@ import contextlib
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables.config import merge_configs
 from langgraph.types import Command, StateSnapshot
 
 from langstage_lsp.protocol.frames import Steer
@@ -109,7 +110,9 @@ class _GraphRun:
             run.begin(start.checkpoint, self._external)
         parts = agent.compiled.astream(
             input,
-            {**self._config(branch), "callbacks": [self._tracer]},
+            merge_configs(
+                agent.compiled.config, self._config(branch), {"callbacks": [self._tracer]}
+            ),
             context=context_for(agent.compiled, agent.configurable),
             stream_mode=MODES,
             subgraphs=True,

@@ -19,7 +19,7 @@ CUT_OFF = "This call was cancelled or cut off before it finished."
 
 @frozen
 class Start:
-    """`lead` goes before the user's message. `branches` if the thread has gone on past here."""
+    """`lead` goes before the user's message. `branches` if later checkpoints are still there."""
 
     checkpoint: str
     lead: list[BaseMessage]
@@ -37,6 +37,8 @@ async def prepare(graph: Any, saver: Saver, inputs: Inputs, memory: Memory) -> S
     """A run that stopped halfway is never resumed: an approval in it could fire again."""
     if memory.checkpoint == EMPTY:
         await saver.adelete_thread(memory.thread)
+    elif memory.checkpoint and isinstance(saver, CompactSqliteSaver):
+        saver.return_to(memory.thread, memory.checkpoint)
     latest = await latest_checkpoint(saver, memory.thread)
     if latest == EMPTY:
         return Start(EMPTY, [], branches=False)

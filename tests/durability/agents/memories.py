@@ -6,9 +6,12 @@ from typing import Annotated
 from fault_gated import gate, pay
 from fault_kit import obedient
 from fault_slow import note, waits
+from hand_built import chain
 from langchain.agents import AgentState
 from langchain.agents.middleware import after_model
+from langchain_core.messages import AIMessage
 from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.graph import START, MessagesState, StateGraph
 
 TOOLS = note, waits, pay
 
@@ -47,3 +50,16 @@ def afterthought(state, runtime):
 
 
 hooked = obedient(*TOOLS, middleware=[afterthought], delay=0.05)
+
+
+class Tally(MessagesState):
+    count: int
+
+
+def tally(state: Tally):
+    count = state.get("count", 0) + 1
+    return {"count": count, "messages": [AIMessage(f"Call {count}.")]}
+
+
+inner = StateGraph(Tally).add_node(tally).add_edge(START, "tally").compile(checkpointer=True)
+with_subgraph = chain(inner=inner)

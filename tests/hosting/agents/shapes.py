@@ -6,16 +6,20 @@ import operator
 import threading
 from typing import Annotated, TypedDict
 
+import aiosqlite
 from hand_built import chain, returns, speaks
 from langchain.agents import create_agent
 from langchain.agents.middleware import PIIMiddleware, before_model
-from langchain.tools import tool
-from langchain_core.messages import AIMessage, AnyMessage
+from langchain.tools import ToolRuntime, tool
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
+from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.config import get_store
 from langgraph.func import entrypoint
 from langgraph.graph import START, MessagesState, StateGraph, add_messages
+from langgraph.prebuilt import ToolNode, tools_condition
 from langgraph.store.memory import InMemoryStore
-from langgraph.types import Send
+from langgraph.types import Command, Send
 from scripted import Scripted, call, prompts
 from tool_users import add, calling
 
@@ -161,3 +165,64 @@ def ask_both(messages):
 
 
 panel = create_agent(Scripted(reply=ask_both), [consult])
+
+
+class Counter(BaseCallbackHandler):
+    calls = 0
+
+    def on_chat_model_start(self, *args, **kwargs):
+        Counter.calls += 1
+
+
+def report(state, config):
+    Scripted(reply=lambda _: "", tags=["nostream"]).invoke("count me")
+    return {"messages": [AIMessage(f"{config['configurable']['team']} {Counter.calls}")]}
+
+
+preconfigured = chain(report=report).with_config(
+    configurable={"team": "red"}, callbacks=[Counter()]
+)
+
+
+async def own_async_saver():
+    connection = await aiosqlite.connect("memory.sqlite")
+    return create_agent(Scripted(reply=recalled), checkpointer=AsyncSqliteSaver(connection))
+
+
+@tool
+def hand_over(runtime: ToolRuntime) -> Command:
+    """Pass the chat to the other agent."""
+    result = ToolMessage("handed over", tool_call_id=runtime.tool_call_id)
+    update = {"messages": [*runtime.state["messages"], result]}
+    return Command(goto="second", update=update, graph=Command.PARENT)
+
+
+handoff = (
+    StateGraph(MessagesState)
+    .add_node("first", create_agent(calling(call("hand_over", "h")), [hand_over]))
+    .add_node("second", create_agent(Scripted(reply=lambda _: "Second here.")))
+    .add_edge(START, "first")
+    .compile()
+)
+
+classic = (
+    StateGraph(MessagesState)
+    .add_node(
+        "model",
+        lambda s: {"messages": [calling(call("consult", "c", topic="tax")).invoke(s["messages"])]},
+    )
+    .add_node("tools", ToolNode([consult]))
+    .add_edge(START, "model")
+    .add_conditional_edges("model", tools_condition)
+    .add_edge("tools", "model")
+    .compile()
+)
+
+
+@tool
+def summarise() -> str:
+    """Call a model directly."""
+    return Scripted(reply=lambda _: "Inner text.").invoke("go").text
+
+
+modelled_tool = create_agent(calling(call("summarise", "s")), [summarise])
