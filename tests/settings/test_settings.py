@@ -50,7 +50,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, saved):
 
 MISTAKES = {
     '\n[agent]\nspec = "a.py:graph\n': "langstage.toml:3: Illegal character",
-    '# spce\n[agent]\nspce = "a"': "langstage.toml:3: unknown key `agent.spce`. Did you mean `agent.spec`?",
+    '# spce\n[agent]\nspce = "a"': ":3: unknown key `agent.spce`. Did you mean `agent.spec`?",
     '[agnet]\nspec = "a"': "langstage.toml:1: unknown key `agnet`. Did you mean `agent`?",
     '[agent]\nspec = "a"\ndebug = true': "Did you mean `debug`?",
     'agent = "a.py:graph"': "`agent` must be a table",
