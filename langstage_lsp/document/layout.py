@@ -34,6 +34,21 @@ def compose(history: str, draft: str = "\n\n") -> str:
     return f"{history}\n\n{HEADING}{draft}"
 
 
+def find_sent(text: str, sent: str, start: int = 0) -> int | None:
+    """Where sent text still stands. In the middle of a line, the same words are new typing."""
+    if text.startswith(sent, start):
+        return start
+    found = text.find(f"\n{sent}", start)
+    return found + 1 if found >= 0 else None
+
+
+def without(draft: str, sent: list[str]) -> str:
+    for text in sent:
+        if (start := find_sent(draft, text)) is not None:
+            draft = draft[:start] + draft[start + len(text) :]
+    return draft
+
+
 def preamble(project: Path) -> str:
     """Emacs reads this line, and so gives the file to the project's server."""
     folder = json.dumps(f"{project.as_posix()}/", ensure_ascii=False).replace("-*-", r"-\*-")

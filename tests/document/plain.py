@@ -133,6 +133,8 @@ class PlainEditor(LspHost):
         if method == "window/showDocument":
             self.open(Path(to_fs_path(params["uri"])))
             self._post({"id": message["id"], "result": {"success": True}})
+        elif method == "window/showMessageRequest":
+            self._post({"id": message["id"], "result": params["actions"][-1]})
         elif method == "workspace/applyEdit":
             with self.lock:
                 self.before_edit()

@@ -188,6 +188,41 @@ def test_stop_steer_and_queue(chat, workspace):
     assert editor.draft == ""
 
 
+def test_a_draft_that_replaces_a_queued_message_is_kept(chat, workspace):
+    editor = chat()
+    editor.say("wait")
+    editor.sees("Streaming")
+    editor.say("hi")
+    editor.is_told("queued")
+    editor.change(lambda text: text.removesuffix("hi") + "this is new")
+    (workspace / "go").touch()
+    editor.sees("hi\nEchoed.")
+    assert editor.draft == "this is new"
+
+
+def test_always_allow_and_the_lens_that_opens_a_conversation(chat, ran):
+    editor = chat()
+    editor.say("deploy one")
+    editor.pick("Always allow in this conversation")
+    editor.sees("Got: deployed one")
+    first = editor.current
+    editor.run(editor.new_chat().at("codeLens")[-1]["command"])
+    until(lambda: editor.current == first)
+    editor.say("deploy two")
+    editor.sees("Got: deployed two")
+    assert "was approved by the rule" in editor.text
+    assert ran() == ["one", "two"]
+
+
+def test_a_plain_question_takes_the_draft_as_its_answer(chat):
+    editor = chat("pauses.py:plain")
+    editor.say("hi")
+    editor.sees("## Question\n\nWhich colour?")
+    editor.type("green")
+    editor.pick("Respond")
+    editor.sees('## Agent\n\n"green"')
+
+
 def test_a_buffer_with_crlf_no_versions_and_a_deleted_heading(chat):
     editor = chat(versioned=False)
     editor.change(lambda text: "\ufeff" + text.replace("\n", "\r\n"))

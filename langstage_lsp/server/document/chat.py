@@ -40,9 +40,7 @@ class Chat:
     @property
     def draft(self) -> str:
         """What the user has typed, and not yet sent."""
-        draft = self.mirror.draft
-        for text in [*self._sending, *self._steering]:
-            draft = draft.replace(text, "", 1)
+        draft = layout.without(self.mirror.draft, self._sending)
         return draft.lstrip("\n").rstrip()
 
     @property
@@ -63,6 +61,7 @@ class Chat:
         draft = self._required_draft("Type what the agent should hear first.")
         self._server.host.steer(self.id, draft)
         self._steering.append(draft)
+        self._sending.append(draft)
 
     async def decide(self, verb: str, keys: list[str]) -> None:
         """`keys` name what was on offer, so a late click cannot answer a later question."""
@@ -169,9 +168,12 @@ class Chat:
         for frame in frames:
             if isinstance(frame, f.Steer) and frame.content in self._steering:
                 self._steering.remove(frame.content)
+                self._sending.remove(frame.content)
                 self.mirror.remove_from_draft(frame.content)
         if turns := [fr for fr in frames if isinstance(fr, f.TurnStart | f.TurnEnd | f.Abandoned)]:
             self.running = isinstance(turns[-1], f.TurnStart)
-            self.chosen, self._steering = {}, []
+            self.chosen = {}
+            while self._steering:  # what the agent never heard is the user's again
+                self._sending.remove(self._steering.pop())
             self._window.set_busy(self.id, self.running)
             self._window.refresh_lenses()

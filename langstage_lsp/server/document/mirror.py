@@ -43,9 +43,7 @@ class Mirror:
     def draft(self) -> str:
         """As it will be once the editor has caught up."""
         parts = layout.split(self.document.text)
-        draft = parts.draft if parts else ""
-        for text in self._removals:
-            draft = draft.replace(text, "", 1)
+        draft = layout.without(parts.draft if parts else "", self._removals)
         return draft + "".join(self._additions)
 
     def shows(self, length: int) -> bool:
@@ -127,13 +125,15 @@ class Mirror:
         return [(a, b, new.replace("\n", newline)) for a, b, new in edits if new or a != b]
 
     def _cuts(self, parts: layout.Parts, newline: str) -> list[Edit]:
+        """Each takes the surplus blank lines above it. Below it, the user may be typing."""
         text, cuts, after = self.document.text, [], parts.draft_start
+        gap = after + 2 * len(newline)
         for taken in self._removals:
             taken = taken.replace("\n", newline)
-            if (start := text.find(taken, after)) >= 0:  # or else the user has changed it since
+            if (start := layout.find_sent(text, taken, after)) is not None:
                 after = start + len(taken)
-                last = not text[after:].strip() and text.endswith(newline * 2, 0, start)
-                cuts.append((start, len(text) if last else after, ""))
+                first = not text[parts.draft_start : start].strip("\r\n")
+                cuts.append((min(start, gap) if first else start, after, ""))
         return cuts
 
     async def _refuses(self, edits: list[Edit]) -> bool:
