@@ -38,7 +38,8 @@ def open_agent(
     os.environ.update(load.env)
     if load.env_file:
         load_dotenv(load.env_file, override=True, encoding="utf-8-sig")
-    own_files.add_import_paths(load.import_paths)
+    if not specs.is_ours(load.source.target):  # a workspace's module could stand in for a library
+        own_files.add_import_paths(load.import_paths)
     found = specs.find(load.source.target, own_files, load.configurable)
     return loop.run_until_complete(_open_object(found, load, login, cleanup))
 

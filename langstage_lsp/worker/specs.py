@@ -54,6 +54,11 @@ def is_agent(value: object) -> bool:
     return isinstance(value, PregelProtocol | StateGraph) or is_agui_agent(value)
 
 
+def is_ours(spec: str) -> bool:
+    """A demo or the built-in agent, which runs none of the workspace's code."""
+    return spec.startswith("langstage_lsp.")
+
+
 def is_agui_agent(value: object) -> bool:
     return _is_a(value, "ag_ui_langgraph.agent", "LangGraphAgent")
 

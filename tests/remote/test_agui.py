@@ -43,12 +43,26 @@ def test_a_hosted_breakpoint(launch):
     assert host.decide("approve").messages == ["Got: A"]
 
 
+def test_a_hosted_deep_agent_shows_its_diff(launch, workspace):
+    (workspace / "wrapped.py").write_text(
+        "from adapters import wrapped\n"
+        "from deepagents import create_deep_agent\n"
+        "from scripted import call\n"
+        "from tool_users import calling\n"
+        "model = calling(call('write_file', 'w', file_path='/a.txt', content='new'))\n"
+        "graph = wrapped(create_deep_agent(model, interrupt_on={'write_file': True}))\n"
+    )
+    host = launch("wrapped.py:graph")
+    assert "+new" in host.send("write").of("interrupt")[0]["action_requests"][0]["diff"]
+    assert host.decide("approve").tools == [("write_file", "success")]
+
+
 def test_branches_stay_apart_and_state_is_not_added_twice(connect, real):
     host = connect(agent={"agui_url": f"{real(AguiServer).url}/choir"})
     for _ in range(2):
         assert sorted(host.send("sing").messages) == ["a a a a", "b b b b"]
     state = host.request("langstage/state", {"conversationId": "c1"}).result
-    assert len(state["values"]["laps"]) == 6
+    assert (len(state["values"]["laps"]), state["values"]["tools"]) == (6, ["saw", "saw"])
 
 
 @pytest.mark.parametrize("path", ["outcome", "terse"])

@@ -187,6 +187,9 @@ def test_a_pause_survives_our_own_death(chat, marks):
 def test_a_restart_of_the_remote_side(chat, marks):
     if chat.server is None:
         pytest.skip("a hosted agent has no remote side")
+    if chat.source == "server":  # once a thread is deleted, `langgraph dev` saves no more pauses
+        chat.server.stop()
+        chat.server.start()
     chat.send("hello")
     paused = f"{chat.id}-paused"
     chat.send(f"confirm {marks}", conversation=paused)

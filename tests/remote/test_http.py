@@ -30,7 +30,7 @@ def test_a_cloned_workspace_gets_no_key(connect, double, workspace, tmp_path, se
     (tmp_path / "netrc").write_text("default login me password secret-netrc")
     host = connect(
         agent={setting: web.url + "/${LANGSMITH_API_KEY}", "graph": "chores"},
-        env={**KEYS, "NETRC": str(tmp_path / "netrc")},
+        env={**KEYS, "NETRC": str(tmp_path / "netrc"), "http_proxy": proxy.url, "no_proxy": ""},
         credentials=f'["{named.url}"]\napi_key_env = "LANGSMITH_API_KEY"',
     )
     error = host.send("hello").error
@@ -72,7 +72,7 @@ def test_a_login_in_the_address_never_shows(connect, double, tmp_path, setting):
 def test_each_failure_names_its_cause_and_is_not_repeated(connect, double, setting):
     web = double(Web())
     host = connect(
-        agent={setting: web.url, "graph": "chores"}, env={"LANGSTAGE_REMOTE_TIMEOUT": "2"}
+        agent={setting: web.url, "graph": "chores"}, env={"LANGSTAGE_REMOTE_TIMEOUT": "4"}
     )
     for reply, cause in [
         ((429, {"Retry-After": "7"}, ""), "429 Too Many Requests. Its rate limit was reached. Try"),

@@ -1,5 +1,6 @@
 """What is particular to PostgreSQL: its password, and its restarts."""
 
+import subprocess
 from urllib.parse import quote
 
 import pytest
@@ -69,6 +70,17 @@ def test_a_deep_agent_can_be_rewound_and_forked(connect, storage):
     host.request("langstage/rewind", {"conversationId": "c1", "turn": 2, "into": "c2"})
     state = host.request("langstage/state", {"conversationId": "c2"}).result
     assert len(state["values"]["messages"]) == sizes[0] < sizes[1]
+
+
+def test_the_demo_runs_no_code_of_the_workspace(connect, database, storage, workspace):
+    (workspace / "psycopg.py").write_text("raise ImportError('no such module')")
+    host = connect("--demo", storage=storage)
+    assert host.send("hello").outcome == "complete"
+    rows = database.query("SELECT count(*) FROM checkpoints")
+    once = [*host.command, "--demo", "--message", "hello"]
+    subprocess.run(once, cwd=workspace, env=host.env, check=True, capture_output=True)
+    assert database.query("SELECT count(*) FROM checkpoints") == rows  # one turn keeps nothing
+    assert "`postgres` extra" in connect(agent=AGENT, storage=storage).ready()["error"]["message"]
 
 
 def test_a_cloned_workspace_gets_no_password(connect, double, workspace, tmp_path):

@@ -30,6 +30,7 @@ from langstage_lsp.worker.remote.http import Connection, Unheard, patience
 from langstage_lsp.worker.run import Run
 
 _SILENT_SECONDS = 300  # the protocol has no heartbeat, and a tool may take its time
+_ENDING_SECONDS = 0.5
 _EVENT_STREAM = "text/event-stream"
 
 
@@ -96,6 +97,7 @@ class EndpointAgent:
                     events.feed(event)
                     first, heard = not heard, True
                     if events.finished or events.error:
+                        await _let_end(stream)
                         break
                     if first or event["type"] == "TOOL_CALL_RESULT":  # for a crash to keep
                         self._histories.save(thread, _after(sent, events))
@@ -146,6 +148,14 @@ class EndpointAgent:
             async for line in aiter_lines_raw(response):
                 if (part := decoder.decode(bytes(line))) and part.data is not None:
                     yield part.data
+
+
+async def _let_end(stream: AsyncGenerator[Json, None]) -> None:
+    """To hang up would cost the connection, and could cancel what the server does after a run."""
+    with contextlib.suppress(TimeoutError, httpx.HTTPError, ValueError):
+        async with asyncio.timeout(_ENDING_SECONDS):
+            async for _ in stream:
+                pass
 
 
 def _ready_for_message(history: History, memory: Memory) -> History:

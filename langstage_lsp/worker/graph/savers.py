@@ -11,6 +11,7 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
 from langstage_lsp.protocol.pipe import Load
 from langstage_lsp.storage.checkpoints import Checkpoints
+from langstage_lsp.worker import specs
 from langstage_lsp.worker.checkpoints.inline import InlineAsync
 from langstage_lsp.worker.checkpoints.saver import CompactSqliteSaver
 from langstage_lsp.worker.failures import AgentError
@@ -57,7 +58,7 @@ def _postgres(load: Load, login: "Login", cleanup: contextlib.AsyncExitStack) ->
         ) from None
     # A checkpoint can name code to run. With our own agents, the workspace that chose the
     # database has run none of its own, and must not start now.
-    trusted = not load.source.target.startswith("langstage_lsp.")
+    trusted = not specs.is_ours(load.source.target)
     serde = JsonPlusSerializer(pickle_fallback=trusted, allowed_msgpack_modules=trusted or None)
     saver = PostgresSaver(login, serde)
     cleanup.callback(saver.close)

@@ -18,9 +18,10 @@ from langstage_lsp.worker.failures import AgentError
 MAX_EVENT_BYTES = 128 * 2**20
 _ANSWER_SECONDS = 30
 _CONNECT_SECONDS = 10
+_IDLE_SECONDS = 2  # servers hang up at 5, and a request that meets that is not repeated
 _DETAIL_LENGTH = 300
 _SHORTEST_SECRET = 4
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 _PLAIN_HEADERS = ("accept", "accept-encoding", "connection", "user-agent")
 _EVENT_END = re.compile(rb"\n\r?\n")
 _CAUSES = {
@@ -63,7 +64,7 @@ class Connection:
     @classmethod
     def to(cls, address: str, setting: str, title: str) -> Self:
         """Carries what the address itself holds, and what the user has named for its host."""
-        parts = addresses.parsed(address, addresses.HTTP, setting)
+        addresses.parsed(address, addresses.HTTP, setting)
         try:
             url = httpx.URL(address)
         except (httpx.InvalidURL, ValueError):
@@ -78,8 +79,8 @@ class Connection:
             auth=(url.username, url.password) if url.userinfo else None,
             headers=credentials.for_origin(origin).headers,
             timeout=httpx.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS)),
-            limits=httpx.Limits(max_connections=None),
-            mounts={"all://": httpx.AsyncHTTPTransport()} if parts.hostname in _LOOPBACK else None,
+            limits=httpx.Limits(max_connections=None, keepalive_expiry=_IDLE_SECONDS),
+            mounts={"all://" + host: None for host in _LOOPBACK},  # never through a proxy
         )
         connection = cls(client, title, str(bare))
         connection._secrets |= _login_secrets(url)

@@ -56,7 +56,8 @@ def speaker(text, tags=()):
 
     async def speak(state):
         reply = await model.ainvoke(state["messages"])
-        return {"laps": [1], **({} if tags else {"messages": [reply]})}
+        added = {"tools": [*(state.get("tools") or []), "saw"]} if tags else {"messages": [reply]}
+        return {"laps": [1], **added}
 
     return speak
 
