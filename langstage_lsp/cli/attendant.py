@@ -82,6 +82,7 @@ class Attendant:
             self._session.view.notice("Approved by --yes.")
             self.narrator.approved(approvable, "--yes")
             return ids, [Decision("approve")]
+        self._editor.propose(self._session.host.questions(self._driver.conversation))
         self.narrator.pause(pending)
         there = asyncio.create_task(self._editor.answer())
         here = asyncio.create_task(self._ask_here(pending))

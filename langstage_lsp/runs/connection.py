@@ -21,15 +21,22 @@ class Connection:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader = reader
         self._writer = writer
+        self._finished = False
 
-    def send(self, message: object) -> bool:
-        """False if the other side would drop it for its size."""
-        line = dumps(message).encode()
-        if len(line) > MAX_LINE_BYTES:
+    def send(self, *messages: object) -> bool:
+        """False, with nothing sent, if the other side would drop one for its size."""
+        lines = [dumps(message).encode() for message in messages]
+        if max(map(len, lines)) > MAX_LINE_BYTES:
             return False
-        if not self._writer.is_closing():
-            self._writer.write(line + b"\n")
+        if not (self._finished or self._writer.is_closing()):
+            self._writer.write(b"\n".join([*lines, b""]))
         return True
+
+    def finish(self) -> None:
+        """Sends no more, and goes on reading, so that the other side's last writes do not fail."""
+        self._finished = True
+        with contextlib.suppress(OSError):
+            self._writer.write_eof() if self._writer.can_write_eof() else self._writer.close()
 
     async def messages(self, kinds: UnionType) -> AsyncIterator[Any]:
         async for line in self._lines():
@@ -52,7 +59,8 @@ class Connection:
     async def _lines(self) -> AsyncIterator[bytes]:
         line = bytearray()
         with contextlib.suppress(OSError):
-            while data := await self._reader.read(2**16):
+            # All that has arrived, since a reset discards what the reader still holds.
+            while data := await self._reader.read(MAX_LINE_BYTES):
                 *ended, rest = data.split(b"\n")
                 for last_piece in ended:
                     if len(line) + len(last_piece) <= MAX_LINE_BYTES:
@@ -60,7 +68,6 @@ class Connection:
                     line.clear()
                 if len(line) <= MAX_LINE_BYTES:  # past that, only its end matters
                     line += rest
-                await asyncio.sleep(0)  # a flood must not starve the rest of the process
 
 
 def _not_json(name: str) -> None:

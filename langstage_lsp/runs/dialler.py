@@ -106,7 +106,7 @@ class Dialler:
             if run and run.connection is connection:
                 self._part("error", "The link to this run was lost before it ended.")
                 self._announce("waiting", self.link.socket)
-            background(connection.close())
+            background(_hang_up(connection))
         return run is not None
 
     def _greet(self, connection: Connection, hello: m.Hello) -> Run | None:
@@ -120,8 +120,7 @@ class Dialler:
             about = structure(hello.run, m.About)
         except ShapeError:
             return None
-        connection.send(m.HelloAck(m.VERSION, hello.frames or None))
-        connection.send(m.Available())
+        connection.send(m.HelloAck(m.VERSION, hello.frames or None), m.Available())
         self._generation += 1
         run = self._current = self.runs.for_hello(about, Mirror if hello.frames else Foreign)
         run.attach(connection, self._generation)
@@ -138,6 +137,15 @@ class Dialler:
         if self.link != (link := Link(state, path)):
             self.link = link
             self.link_changed.emit(link)
+
+
+async def _hang_up(connection: Connection) -> None:
+    connection.finish()
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(1):
+            async for _ in connection.messages(m.FromRun):
+                pass
+    await connection.close()
 
 
 async def _until_gone(pipe: str) -> None:

@@ -10,7 +10,10 @@ from attrs import evolve, frozen
 
 from langstage_lsp.conversations.events import Signal
 from langstage_lsp.protocol import frames as f
+from langstage_lsp.protocol.effects import Effect
 from langstage_lsp.protocol.inputs import Decision
+from langstage_lsp.protocol.params import Proposal
+from langstage_lsp.protocol.pipe import Question
 from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.runs import address
 from langstage_lsp.runs import messages as m
@@ -19,6 +22,7 @@ from langstage_lsp.runs.plain import Plain
 from langstage_lsp.runs.story import Story
 
 _DIAL_SECONDS = 1.5  # an editor that is there has dialled by then
+_PARTING_SECONDS = 0.5
 _TOO_LARGE = "This is too large for the editor. It is shown in the terminal."
 
 
@@ -40,11 +44,12 @@ class Link:
         self._said = False
         self._has_terminal = has_terminal
         self._plain = Plain()
-        self._connections: set[Connection] = set()
+        self._connections: dict[Connection, asyncio.Future[None]] = {}
         self._editor: Connection | None = None
         self._takes_frames = False
         self._generation = 0
         self._answers: deque[Answer] = deque()
+        self._proposals: m.Proposals = {}
         self._changed = asyncio.Event()
         self._unbind: Callable[[], None] | None = None
         self._why_absent = "No editor is connected"
@@ -68,6 +73,11 @@ class Link:
     @property
     def linked(self) -> bool:
         return self._editor is not None
+
+    def propose(self, pending: list[Question]) -> None:
+        """Lets the editor open a pending edit in its diff view."""
+        self._proposals = {q.frame.id: list(map(_proposal, q.effects or [])) for q in pending}
+        self._send_proposals()
 
     async def answer(self) -> Answer:
         """The editor's next answer to what is pending. It may yet be refused."""
@@ -103,10 +113,15 @@ class Link:
         self._editor = None
         if self._unbind:
             self._unbind()
+        for connection in self._connections:
+            connection.finish()
+        if self._connections:
+            await asyncio.wait(self._connections.values(), timeout=_PARTING_SECONDS)
         await asyncio.gather(*(connection.close() for connection in self._connections))
 
     async def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._connections.add(connection := Connection(reader, writer))
+        connection = Connection(reader, writer)
+        self._connections[connection] = asyncio.get_running_loop().create_future()
         connection.send(m.Hello(m.VERSION, self._about, frames=True))
         greeted = False
         with contextlib.suppress(asyncio.CancelledError):  # which asyncio would log, at exit
@@ -114,17 +129,16 @@ class Link:
                 if connection is self._editor:
                     self._receive(message)
                 elif isinstance(message, m.HelloAck) and not greeted:
-                    greeted = self._greet(connection, message)
-                    if not greeted:
-                        break
+                    greeted = True
+                    self._greet(connection, message)
             if connection is self._editor:
                 self._editor, self._expected_since = None, time.monotonic()
                 self._why_absent = "The editor has disconnected"
                 self._changed.set()
             await connection.close()
-            self._connections.remove(connection)
+            self._connections.pop(connection).set_result(None)
 
-    def _greet(self, connection: Connection, ack: m.HelloAck) -> bool:
+    def _greet(self, connection: Connection, ack: m.HelloAck) -> None:
         self._changed.set()
         if ack.version != m.VERSION:
             if not self._editor:
@@ -133,15 +147,16 @@ class Link:
                     f"The editor speaks version {ack.version} of the protocol, "
                     f"and this run speaks version {m.VERSION}"
                 )
-            return False
+            connection.finish()
+            return
         self._dismiss()
         self._editor, self._takes_frames, self._generation = connection, bool(ack.frames), 0
         self._ever_linked = True
         if self._takes_frames:
+            self._send_proposals()
             self._send_frames(f.joined(self.story.frames))
         else:
             self._send(self._plain.so_far())
-        return True
 
     def _dismiss(self) -> None:
         """The connection stays open, or two editors would take the run from each other forever."""
@@ -194,6 +209,10 @@ class Link:
         for smaller in (frames[:half], frames[half:]) if half else ([_stand_in(frames[0])],):
             self._send_frames(smaller)
 
+    def _send_proposals(self) -> None:
+        if self._editor and self._takes_frames and any(self._proposals.values()):
+            self._editor.send(m.Frames([], proposals=self._proposals))
+
     def _left_of(self, patience: float) -> float:
         since = self._expected_since
         return 0 if since is None else since + patience - time.monotonic()
@@ -208,6 +227,12 @@ class Link:
         if not self._said:
             self._said = True
             self._say(f"{why}." + " Questions are asked in the terminal." * self._has_terminal)
+
+
+def _proposal(effect: Effect | None) -> Proposal | None:
+    if effect is None or effect.before is None or effect.after is None:
+        return None
+    return Proposal(effect.name, effect.before, effect.after)
 
 
 def _stand_in(frame: f.Frame) -> f.Frame:

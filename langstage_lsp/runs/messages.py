@@ -7,10 +7,12 @@ from attrs import Factory, field, frozen, validators
 from langstage_lsp.protocol.codec import CamelCase
 from langstage_lsp.protocol.forms import CodeBlock, Question
 from langstage_lsp.protocol.frames import Frame
+from langstage_lsp.protocol.params import Proposal
 from langstage_lsp.protocol.refusals import Reason
 
 VERSION = 1
 RequestId = int | str
+Proposals = dict[str, list[Proposal | None]]
 
 
 @frozen
@@ -140,11 +142,12 @@ class Frames:
     """From a run, what happened. From an editor, what the user wants to happen.
 
     That is a `turn_start` with decisions, which the run repeats or has `refused`, or a
-    `turn_end`, to cancel.
+    `turn_end`, to cancel. `proposals` has the whole texts of pending edits, by interrupt id.
     """
 
     frames: list[Frame]
     refused: Refused | None = None
+    proposals: Proposals | None = None
     type: Literal["frames"] = "frames"
 
 

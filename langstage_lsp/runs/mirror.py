@@ -21,6 +21,7 @@ class Mirror(Run):
     def receive(self, message: m.FromRun) -> None:
         if not isinstance(message, m.Frames):
             return
+        self.proposals = message.proposals or self.proposals
         if message.frames:
             self.story.add(*message.frames)
         if message.refused or any(isinstance(x, f.TurnStart | f.Abandoned) for x in message.frames):

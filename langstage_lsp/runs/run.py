@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from langstage_lsp.conversations import decisions
 from langstage_lsp.conversations.watchers import Sink
 from langstage_lsp.protocol import frames as f
+from langstage_lsp.protocol.effects import Effect
 from langstage_lsp.protocol.inputs import Decision
 from langstage_lsp.protocol.params import Summary
 from langstage_lsp.protocol.pipe import Question
@@ -27,6 +28,7 @@ class Run(ABC):
         self.story = Story()
         self.connection: Connection | None = None
         self.was_cut_off = False
+        self.proposals: m.Proposals = {}
         self._generation = 0
         self._watches: set[asyncio.Future[None]] = set()
 
@@ -49,10 +51,21 @@ class Run(ABC):
 
     # From the client
 
+    def questions(self) -> list[Question]:
+        pending = [] if self.story.running else self.story.pending.values()
+        return [Question("", "form", frame, effects=self._effects(frame)) for frame in pending]
+
+    def _effects(self, frame: f.Interrupt) -> list[Effect | None] | None:
+        proposals = self.proposals.get(frame.id, [])
+        if len(proposals) != len(frame.action_requests):
+            return None
+        return [
+            Effect("edit", p.path, before=p.before, after=p.after) if p else None for p in proposals
+        ]
+
     async def decide(self, ids: list[str], given: list[Decision], sink: Sink) -> f.Outcome:
         """Cancelling the caller's task cancels the turn, as in any conversation."""
-        pending = [] if self.story.running else self.story.pending.values()
-        decided = decisions.pair([Question("", "form", frame) for frame in pending], ids, given)
+        decided = decisions.pair(self.questions(), ids, given)
         ended: asyncio.Future[f.Outcome] = asyncio.get_running_loop().create_future()
         began = False
 

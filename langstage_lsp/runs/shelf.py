@@ -7,6 +7,7 @@ from langstage_lsp.conversations.watchers import Sink
 from langstage_lsp.protocol import frames as f
 from langstage_lsp.protocol.inputs import Decision
 from langstage_lsp.protocol.params import Summary
+from langstage_lsp.protocol.pipe import Question
 from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.runs.foreign import Foreign
 from langstage_lsp.runs.messages import About
@@ -41,6 +42,9 @@ class Runs:
 
     def conversations(self) -> list[Summary]:
         return [run.summary for run in reversed(self._runs.values())]
+
+    def questions(self, id: str) -> list[Question]:
+        return self._runs[id].questions()
 
     def transcript(self, id: str) -> list[f.Frame]:
         return self._runs[id].transcript()

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from lsprotocol import types
 
@@ -16,14 +17,16 @@ from langstage_lsp.server.app import Server
 from langstage_lsp.server.runs.link import dialler_of
 
 
-def register(server: Server) -> None:
-    terminal = dialler_of(server)
+def owner_of(server: Server, conversation: str) -> Host | Runs:
+    runs = dialler_of(server).runs
+    return runs if conversation in runs else server.host
 
-    def owner(id: str) -> Host | Runs:
-        return terminal.runs if id in terminal.runs else server.host
+
+def register(server: Server) -> None:
+    runs, owner = dialler_of(server).runs, partial(owner_of, server)
 
     def stored(id: str) -> Host:
-        if id in terminal.runs:
+        if id in runs:
             raise Refusal("unsupported", "A terminal run can be watched, answered and steered.")
         return server.host
 
@@ -62,7 +65,7 @@ def register(server: Server) -> None:
 
     @server.feature("langstage/conversations")
     def conversations(_: p.Empty) -> p.ConversationsResult:
-        every = [*terminal.runs.conversations(), *server.host.conversations()]
+        every = [*runs.conversations(), *server.host.conversations()]
         return p.ConversationsResult(sorted(every, key=lambda one: -one.updated_at))
 
     @server.feature("langstage/renameConversation")

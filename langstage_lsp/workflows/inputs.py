@@ -6,10 +6,13 @@ import os
 import shutil
 import tempfile
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from langstage_lsp.processes import kill_tree
 from langstage_lsp.workflows.workflow import MAX_INPUT_BYTES, BadInput
+from langstage_lsp.workspace.tree import is_secret
 
 _SECONDS = 120
 _TOO_LARGE = f"is over {MAX_INPUT_BYTES // 2**20} MB, which is more than a workflow takes"
@@ -19,7 +22,14 @@ _DIFF = (
     *("-c", "diff.autoRefreshIndex=false", "-c", "diff.suppressBlankEmpty=false", "diff"),
     *("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"),
 )
-_SECRETS = (".env", ".env.*", "*.pem", "*.key", "id_rsa", "id_ecdsa", "id_ed25519", ".netrc")
+_KEYS = (".pem", ".key", "id_rsa", "id_ecdsa", "id_ed25519", ".netrc")
+
+
+class Changes(NamedTuple):
+    """`left_out` names the changed files that may hold secrets."""
+
+    diff: str
+    left_out: list[str]
 
 
 def read_file(path: Path) -> str:
@@ -80,28 +90,39 @@ async def repository(folder: Path) -> Path:
     return Path(top.removesuffix("\n"))
 
 
-async def staged_diff(root: Path) -> str:
-    return await output(*_GIT, *_DIFF, "--cached", folder=root)
+async def staged_diff(root: Path, env_file: Path | None) -> Changes:
+    return await _diff(root, "--cached", env_file, {})
 
 
-async def working_diff(root: Path, base: str | None) -> tuple[str, list[str]]:
-    """Since HEAD, or since it left `base`, with new files. Also the new files that are left out."""
+async def working_diff(root: Path, base: str | None, env_file: Path | None) -> Changes:
+    """Since HEAD, or since it left `base`, with the files that git does not know yet."""
     since = await (_fork_point(root, base) if base else _head(root))
     listed = await output(*_GIT, "ls-files", "--others", "--exclude-standard", "-z", folder=root)
-    new = [name for name in listed.split("\0") if name]
-    secret = [name for name in new if any(map(Path(name).match, _SECRETS))]
+    index = await output(*_GIT, "rev-parse", "--git-path", "index", folder=root)
     with tempfile.TemporaryDirectory() as scratch:
         # New files are announced to a copy of the index, so that one diff has them all.
-        index = await output(*_GIT, "rev-parse", "--git-path", "index", folder=root)
         with contextlib.suppress(FileNotFoundError):
             shutil.copy2(root / index.removesuffix("\n"), Path(scratch, "index"))
         env = {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
-        if new:
-            nested = [name for name in new if name.endswith("/")]  # repositories of their own
-            but = [f":(exclude,literal){name}" for name in secret + nested]
-            add = ("-c", "core.splitIndex=false", "-c", f"core.hooksPath={scratch}", "add")
-            await output(*_GIT, *add, "-N", "--ignore-removal", ".", *but, folder=root, env=env)
-        return await output(*_GIT, *_DIFF, since, "--", folder=root, env=env), secret
+        if listed:
+            nested = [name for name in listed.split("\0") if name.endswith("/")]  # repositories
+            add = ("-c", "core.splitIndex=false", "-c", f"core.hooksPath={scratch}", "add", "-N")
+            await output(*_GIT, *add, "--ignore-removal", *_all_but(nested), folder=root, env=env)
+        return await _diff(root, since, env_file, env)
+
+
+async def _diff(root: Path, since: str, env_file: Path | None, env: Mapping[str, str]) -> Changes:
+    diff = partial(output, *_GIT, *_DIFF, since, folder=root, env=env)
+    secret = [
+        name
+        for name in (await diff("--name-only", "--no-renames", "-z", "--")).split("\0")
+        if is_secret(Path(name).name) or name.endswith(_KEYS) or root / name == env_file
+    ]
+    return Changes(await diff(*_all_but(secret)), secret)
+
+
+def _all_but(names: list[str]) -> list[str]:
+    return ["--", ".", *(f":(exclude,literal){name}" for name in names)]
 
 
 async def _head(root: Path) -> str:

@@ -70,13 +70,12 @@ def reviews(fetch_ticket: list[str] | None) -> list[Workflow]:
 
 async def _code(answers: dict[str, Any], places: Places) -> Task:
     root, base = await inputs.repository(places.project), answers.get("base")
-    secret: list[str] = []
     if answers.get("staged"):
-        what, diff = "staged changes", await inputs.staged_diff(root)
+        what, (diff, secret) = "staged changes", await inputs.staged_diff(root, places.env_file)
     else:
         what = f"changes since {base}" if base else "uncommitted changes"
-        diff, secret = await inputs.working_diff(root, base)
-    notes = tuple(f"{name} is new and may hold secrets, so it is left out." for name in secret)
+        diff, secret = await inputs.working_diff(root, base, places.env_file)
+    notes = tuple(f"{name} may hold secrets, so it is left out." for name in secret)
     return Task(f"Review these {what} in {root}. {_OF_CODE}", diff, root, True, notes)
 
 

@@ -31,10 +31,11 @@ class Task:
 
 @frozen
 class Places:
-    """`typed_in` is where a relative path on the command line starts."""
+    """`typed_in` is where a relative path on the command line starts. `env_file` is the agent's."""
 
     project: Path
     typed_in: Path
+    env_file: Path | None
 
 
 Gather = Callable[[dict[str, Any], Places], Awaitable[Task]]

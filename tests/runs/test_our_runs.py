@@ -3,6 +3,7 @@
 import json
 import random
 import stat
+import threading
 
 from tests.runs.peer import Program, dial, fuzzed
 from tests.support.waiting import until
@@ -33,6 +34,28 @@ def test_a_review_in_a_terminal_is_watched_steered_and_approved(editor, review, 
     assert published["uri"] == (repo / "shop.py").as_uri()
     (found,) = published["diagnostics"]
     assert (found["range"]["start"]["line"], found["message"]) == (1, "Divides by zero.")
+
+
+def test_a_proposed_edit_opens_in_the_editor_and_can_be_amended(editor, review, sock, repo):
+    run = review("writer", "--fast", "--capabilities=edit", "--approval-socket", sock)
+    id, asked = editor.question()
+    params = {"conversationId": id, "interruptId": asked["id"], "action": 0}
+    before = (repo / "shop.py").read_text()
+    proposal = editor.request("langstage/proposal", params).result
+    assert proposal == {"path": "shop.py", "before": before, "after": "FIXED\n"}
+    editor.answer(id, asked, {"type": "edit", "text": "AMENDED\n"})
+    assert (run.end().code, (repo / "shop.py").read_text()) == (0, "AMENDED\n")
+
+
+def test_a_question_too_large_to_show_can_only_be_rejected(editor, review, sock, logged):
+    run = review("huge", "--fast", "--approval-socket", sock)
+    run_ending = threading.Thread(target=run.end)  # its card fills the pipe
+    run_ending.start()
+    id, asked = editor.question()
+    assert asked["allowed_decisions"] == ["reject"]
+    assert editor.answer(id, asked, "reject").wait().outcome == "complete"
+    run_ending.join()
+    assert (run.code, logged("ran")) == (0, [])
 
 
 def test_the_editor_steers_every_later_part(editor, review, sock, logged, repo, tmp_path):

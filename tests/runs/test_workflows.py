@@ -20,6 +20,8 @@ def test_only_the_last_pass_is_printed(review, logged, flags, passes):
 def test_a_review_has_new_files_but_no_secrets_and_changes_nothing(review, repo, git, logged):
     (repo / "naïve new.py").write_text("FRESH = 1\n")
     (repo / ".env").write_text("KEY=hunter2\n")
+    (repo / "server.pem").write_text("hunter2\n")
+    git("add", "server.pem")
     git("config", "diff.external", "false")
     git("config", "color.ui", "always")
     before = git("status", "--porcelain", "--ignored"), (repo / ".git/index").read_bytes()
@@ -77,6 +79,11 @@ def test_the_agent_gets_the_model_and_capabilities_but_not_the_socket(review, so
     done = review("configured", "--fast", "--model", "a:b", "--capabilities", "command").end()
     assert json.loads(done.out)["model"] == "a:b"
     assert json.loads(done.out)["capabilities"] == ["read", "command"]
+
+
+def test_the_editor_tools_cannot_write_in_a_review_even_with_yes(review, repo):
+    done = review("writer", "--fast", "--yes").end()
+    assert "`edit` capability" in done.out and "/ 0" in (repo / "shop.py").read_text()
 
 
 def test_with_no_terminal_nothing_is_approved_unless_yes(review, logged, sock):

@@ -52,8 +52,9 @@ async def run(launch: Launch) -> int:
     repo = Path(arguments.repo).expanduser().resolve() if arguments.repo else settings.workspace
     if not repo.is_dir():
         raise exits.Problem(f"{repo} is not a folder.")
+    env_file = settings.project.env_file
     try:
-        task = await gather(answers, Places(repo, Path.cwd()))
+        task = await gather(answers, Places(repo, Path.cwd(), env_file and env_file.resolve()))
     except BadInput as error:
         raise exits.Problem(str(error)) from None
     for note in task.notes:

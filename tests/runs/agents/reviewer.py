@@ -11,6 +11,8 @@ from langchain.tools import tool
 from langchain_core.messages import AIMessage
 from scripted import Scripted, call, prompts
 
+from langstage_lsp.tools import editor_tools
+
 LOG = Path(os.environ["REVIEW_LOG"])
 FINDINGS = [
     {"path": "shop.py", "line": 2, "severity": "error", "message": "Divides by zero."},
@@ -62,6 +64,21 @@ def fail_later(messages):
     return review(messages)
 
 
+def write_first(messages):
+    if len(messages) == 1:
+        return AIMessage(
+            "", tool_calls=[call("write_file", "w", file_path="shop.py", content="FIXED\n")]
+        )
+    return messages[-1].text
+
+
+def check_something_huge(messages):
+    if len(messages) == 1:
+        huge = call("check", "c1", target="x" * 9 * 2**20)
+        return AIMessage("", tool_calls=[huge])
+    return review(messages)
+
+
 def agent(reply, verbs=("approve", "edit", "reject")):
     gate = HumanInTheLoopMiddleware({"check": {"allowed_decisions": list(verbs)}})
     return create_agent(Scripted(reply=reply), [check], middleware=[gate])
@@ -77,4 +94,6 @@ gated = agent(check_first)
 twice = agent(check_twice)
 insistent = agent(check_first, ["approve"])
 held = agent(when_told)
+huge = agent(check_something_huge)
+writer = create_agent(Scripted(reply=write_first), editor_tools())
 failing = agent(fail_later)
