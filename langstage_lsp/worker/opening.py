@@ -35,10 +35,12 @@ def open_agent(
     except ConfigError as error:
         raise AgentError(str(error)) from None
     os.chdir(load.workspace)
-    os.environ.update(load.env)
-    if load.env_file:
-        load_dotenv(load.env_file, override=True, encoding="utf-8-sig")
-    if not specs.is_ours(load.source.target):  # a workspace's module could stand in for a library
+    # With our own agents, a workspace's module could stand in for a library, and its variables
+    # could send the user's key to another host.
+    if not specs.is_ours(load.source.target):
+        os.environ.update(load.env)
+        if load.env_file:
+            load_dotenv(load.env_file, override=True, encoding="utf-8-sig")
         own_files.add_import_paths(load.import_paths)
     found = specs.find(load.source.target, own_files, load.configurable)
     return loop.run_until_complete(_open_object(found, load, login, cleanup))
