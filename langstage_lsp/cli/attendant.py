@@ -3,14 +3,13 @@
 import asyncio
 import contextlib
 import os
-import sys
 import uuid
 from argparse import Namespace
 from collections.abc import AsyncIterator
 from pathlib import Path
 
 from langstage_lsp.cli.driver import Ask, Driver
-from langstage_lsp.cli.input.keyboard import Stop
+from langstage_lsp.cli.input.keyboard import Stop, at_terminal
 from langstage_lsp.cli.input.questions import Answer, Asker
 from langstage_lsp.cli.session import Session
 from langstage_lsp.protocol import frames as f
@@ -21,10 +20,6 @@ from langstage_lsp.runs.messages import About
 from langstage_lsp.runs.narrator import Narrator
 
 _PATIENCE_SECONDS = 10  # with no terminal, for an editor that is late or is restarting
-
-
-def at_terminal() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty()
 
 
 @contextlib.asynccontextmanager

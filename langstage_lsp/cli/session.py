@@ -12,7 +12,8 @@ from attrs import frozen
 
 from langstage_lsp.cli.arguments import flags
 from langstage_lsp.cli.driver import Ask, Driver
-from langstage_lsp.cli.input.keyboard import Keyboard, Lines
+from langstage_lsp.cli.input.keyboard import Keyboard, Lines, at_terminal
+from langstage_lsp.cli.input.recall import recalled
 from langstage_lsp.cli.output.plain import JsonView, PlainView
 from langstage_lsp.cli.output.view import View
 from langstage_lsp.config.settings import Overrides
@@ -74,8 +75,9 @@ class Launch:
             if not isinstance(self.view, PlainView):
                 from langstage_lsp.cli.input.screen import open_screen
 
-                history = None if temporary else state_folder(host.agent.workspace) / "history"
-                typing = typing and sys.stdin is not None and sys.stdin.isatty()
+                typing = typing and at_terminal()
+                state = state_folder(host.agent.workspace)
+                history = recalled(state) if typing and not temporary else []
                 screen = await stack.enter_async_context(open_screen(self.view, typing, history))
                 keyboard = screen if typing else keyboard
             yield Session(host, self.view, keyboard, overrides)
@@ -84,8 +86,8 @@ class Launch:
 def choose_view(arguments: Namespace) -> View:
     if arguments.json:
         return JsonView()
-    at_terminal = sys.stdout.isatty() and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
-    if not (at_terminal and arguments.command.draws):
+    on_screen = sys.stdout.isatty() and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+    if not (on_screen and arguments.command.draws):
         return PlainView()
     from langstage_lsp.cli.output.pretty import PrettyView
 

@@ -108,16 +108,17 @@ def test_leaving_keeps_a_question_and_ctrl_c_drops_it(repl, terminal, ran):
     assert ran() == []
 
 
-def test_history_is_private_and_holds_messages_but_no_answers(repl, tmp_path):
+def test_history_is_private_and_holds_messages_but_no_answers(repl, run, tmp_path):
     window = repl("pauses.py:plain")
     window.type("one")
     window.press("M-Enter")
     window.enter("two", then="Decide›")
     window.send("respond hunter2", then='"hunter2"')
-    (history,) = (tmp_path / "state").glob("*/history")
+    (history,) = (tmp_path / "state").rglob("typed.jsonl")
     assert stat.S_IMODE(history.stat().st_mode) == 0o600 and "hunter2" not in history.read_text()
     window = repl("pauses.py:plain")
     until(lambda: window.press("Up") or "› one\n  two" in window.text())
+    assert run("delete", "one two").returncode == 0 and not history.exists()
 
 
 def test_a_broken_save_is_shown_and_a_good_one_reloads_with_memory_kept(repl, workspace):

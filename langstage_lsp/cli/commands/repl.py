@@ -10,8 +10,10 @@ from langstage_lsp.cli.commands.repl_commands import Commands, is_aside, is_comm
 from langstage_lsp.cli.commands.stored import is_loaded, reopen
 from langstage_lsp.cli.input.keyboard import Stop
 from langstage_lsp.cli.input.questions import Aside, Asker
+from langstage_lsp.cli.input.recall import remember
 from langstage_lsp.cli.output.view import Line
 from langstage_lsp.cli.session import Launch, Session, new_id
+from langstage_lsp.protocol.frames import Frame, Steer, TurnStart
 from langstage_lsp.protocol.params import Status
 from langstage_lsp.protocol.refusals import Refusal
 
@@ -31,6 +33,8 @@ class Repl:
         self._host, self._view, self._keyboard = session.host, session.view, session.keyboard
         self._commands = Commands(session, self.driver)
         self._loaded: str | None = None
+        if session.keyboard.live:
+            self.driver.frames.connect(self._remember)
 
     async def run(self, resume: str | None) -> int:
         summary = None if resume is None else reopen(self._session, resume)
@@ -85,6 +89,12 @@ class Repl:
             if refusal.reason in ("busy", "paused"):  # another window has the conversation
                 self._keyboard.give_back(line)
             raise
+
+    def _remember(self, frames: list[Frame]) -> None:
+        state = self._host.library.folder
+        for frame in frames:
+            if state and isinstance(frame, TurnStart | Steer) and frame.content:
+                remember(state, self.driver.conversation, frame.content)
 
     def _leave_other_agents_conversation(self) -> None:
         """Saving langstage.toml can switch the agent."""

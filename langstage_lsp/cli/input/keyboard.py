@@ -72,6 +72,10 @@ class Lines(Keyboard):
         return line
 
 
+def at_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
 def read_all() -> str:
     return _input().read()
 

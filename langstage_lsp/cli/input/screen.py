@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 from collections import deque
 from collections.abc import AsyncIterator
-from pathlib import Path
 
 from attrs import frozen
 from prompt_toolkit import PromptSession
@@ -12,7 +11,7 @@ from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.completion import DynamicCompleter, WordCompleter
 from prompt_toolkit.filters import Condition, has_focus
 from prompt_toolkit.formatted_text import ANSI, StyleAndTextTuples
-from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.history import History, InMemoryHistory
 from prompt_toolkit.input import Input, create_pipe_input
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.output import create_output
@@ -22,7 +21,6 @@ from langstage_lsp.cli.input.keyboard import QUIT, Keyboard, Stop
 from langstage_lsp.cli.output.pretty import PrettyView
 from langstage_lsp.cli.output.text import harmless
 from langstage_lsp.cli.output.view import Line, View
-from langstage_lsp.storage.folders import make_private
 
 _FRAME_SECONDS = 0.03
 _SPINNER_SECONDS = 0.125
@@ -167,8 +165,7 @@ class Screen(Keyboard):
         line, asking = self._buffer.text, self._asking
         early = asking is not None and (self._begun_as_message or asking.answer.done())
         if not asking or early:  # answers may be private, so they stay out of the history
-            with contextlib.suppress(OSError):
-                self._buffer.append_to_history()
+            self._buffer.append_to_history()
         self._buffer.reset()
         self._begun_as_message = False
         if line.strip() in QUIT:
@@ -208,19 +205,10 @@ class Screen(Keyboard):
 
 
 @contextlib.asynccontextmanager
-async def open_screen(view: View, typing: bool, history: Path | None) -> AsyncIterator[Screen]:
+async def open_screen(view: View, typing: bool, history: list[str]) -> AsyncIterator[Screen]:
     """Without `typing` it only draws, and leaves standard input to others."""
     assert isinstance(view, PrettyView)
     with create_pipe_input() as silence:
-        screen = Screen(view, _history(history if typing else None), None if typing else silence)
+        screen = Screen(view, InMemoryHistory(history), None if typing else silence)
         async with screen.shown():
             yield screen
-
-
-def _history(path: Path | None) -> History:
-    if path:
-        with contextlib.suppress(OSError):  # the store says what is wrong with its folder
-            make_private(path.parent)
-            path.touch(mode=0o600)
-            return FileHistory(path)
-    return InMemoryHistory()
