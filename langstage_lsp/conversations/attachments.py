@@ -55,7 +55,9 @@ def _text(attachment: Attachment, tree: Tree, editor: Editor) -> str:
     path = files.path_of(attachment.uri)
     name = tree.name(path) if path else attachment.uri
     if attachment.kind == "diagnostics":
-        found = "\n".join(describe(name, each) for each in attachment.diagnostics or [])
+        if attachment.diagnostics is None:
+            raise FileProblem("An attachment of kind diagnostics needs its diagnostics.")
+        found = "\n".join(describe(name, each) for each in attachment.diagnostics)
         return (
             f"Diagnostics of {name}:\n{fenced(found)}" if found else f"{name} has no diagnostics."
         )

@@ -1,6 +1,8 @@
 """The editor tools as a deepagents backend."""
 
 import asyncio
+import contextlib
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -37,8 +39,8 @@ class WithScratchSpace(CompositeBackend):
     # CompositeBackend's own would replace the path that tells the model of an amendment.
 
     def edit(self, file_path: str, *args: Any, **more: Any) -> deep.EditResult:
-        backend = super() if _is_scratch(file_path) else self.default
-        return backend.edit(file_path, *args, **more)
+        edit = super().edit if _is_scratch(file_path) else self.default.edit
+        return edit(file_path, *args, **more)
 
     async def aedit(self, file_path: str, *args: Any, **more: Any) -> deep.EditResult:
         return await asyncio.to_thread(self.edit, file_path, *args, **more)
@@ -138,7 +140,7 @@ def _is_scratch(path: str) -> bool:
 def _download(given: str) -> deep.FileDownloadResponse:
     try:
         path = _to_read(given)
-        if not path.exists():
+        if not os.path.exists(path):
             return deep.FileDownloadResponse(given, error="file_not_found")
         if workspace().is_private(path, given):
             return deep.FileDownloadResponse(given, error="permission_denied")
@@ -149,11 +151,12 @@ def _download(given: str) -> deep.FileDownloadResponse:
 
 def _respell(path: str) -> str:
     """A real path beside the workspace is refused, and not taken for a new folder inside it."""
-    root, given = workspace().root, Path(path)
-    if given.is_absolute() and given.resolve().is_relative_to(root):
+    tree, parts = workspace(), Path(path).parts
+    with contextlib.suppress(FileProblem):
+        tree.locate(path)
         return path
-    is_real = len(given.parts) > 2 and Path(*given.parts[:3]).exists()
-    return path if is_real and not (root / given.parts[1]).exists() else path.lstrip("/")
+    is_real = len(parts) > 2 and os.path.exists(Path(*parts[:3]))
+    return path if is_real and not os.path.exists(tree.root / parts[1]) else path.lstrip("/")
 
 
 def _perform(tool: str, **args: Any) -> Any:

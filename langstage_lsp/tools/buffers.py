@@ -92,10 +92,8 @@ class Target:
             return False
         # The editor reports the change a little later, and the next tool must see it.
         deadline = time.monotonic() + _ECHO_SECONDS
-        while time.monotonic() < deadline and (Target.at(self.path).text or "") == (
-            self.text or ""
-        ):
-            if not after and not self.text:
+        while (self.text or after) and time.monotonic() < deadline:
+            if (Target.at(self.path).text or "") != (self.text or ""):
                 break
             time.sleep(0.01)
         return True

@@ -1,6 +1,7 @@
 """The calls that may need approval: their arguments, and the operation that those stand for."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
@@ -24,7 +25,7 @@ class Call(BaseModel):
 class _FileCall(Call):
     file_path: str = Field(description="Relative to the workspace, or absolute inside it.")
 
-    def place(self, respell: Respell) -> tuple[Any, str]:
+    def place(self, respell: Respell) -> tuple[Path, str]:
         return workspace().locate(respell(self.file_path)), self.file_path
 
 
@@ -60,7 +61,8 @@ class RunCommand(Call):
     )
 
     def operation(self, respell: Respell) -> Command:
-        return Command(self.command, workspace().locate(respell(self.cwd)), self.timeout)
+        seconds = max(1, min(self.timeout or DEFAULT_SECONDS, MAX_SECONDS))
+        return Command(self.command, workspace().locate(respell(self.cwd)), seconds)
 
 
 CALLS: dict[str, type[Call]] = {

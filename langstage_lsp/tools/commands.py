@@ -1,5 +1,6 @@
 """Runs a shell command, which ends with its timeout, its turn or the agent."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -7,7 +8,7 @@ import time
 from pathlib import Path
 from typing import IO, Any
 
-from attrs import field, frozen
+from attrs import frozen
 
 from langstage_lsp.processes import kill_group, kill_tree
 from langstage_lsp.protocol.effects import Effect, Verdict
@@ -43,21 +44,19 @@ class Command(Operation):
     capability = "command"
 
     command: str
-    folder: Path
-    seconds: int = field(converter=lambda given: max(1, min(given or DEFAULT_SECONDS, MAX_SECONDS)))
+    path: Path
+    seconds: int
 
     def question(self) -> str:
-        if not self.folder.is_dir():
-            raise FileProblem(f"There is no folder {workspace().name(self.folder)}.")
-        return f"Run this command in {self.folder}?{_unsaved_note()}"
+        if not os.path.isdir(self.path):
+            raise FileProblem(f"There is no folder {workspace().name(self.path)}.")
+        return f"Run this command in {self.path}?{_unsaved_note()}"
 
     def preview(self) -> Preview:
-        name, path = workspace().name(self.folder), str(self.folder)
+        name, path = workspace().name(self.path), str(self.path)
         return Preview(Effect("command", name, path, command=self.command, ours=True))
 
     def run(self, verdict: Verdict | None) -> Ran:
-        if verdict and verdict.path not in (None, str(self.folder)) and not verdict.amended:
-            raise FileProblem("The folder changed after the user approved, so nothing was run.")
         notes, process, output = _unsaved_note(), self._start(), _Output()
         reader = threading.Thread(target=output.read, args=[process.stdout], daemon=True)
         reader.start()
@@ -85,7 +84,7 @@ class Command(Operation):
             how = {"args": self.command, "stdin": subprocess.DEVNULL, "shell": True}
         try:
             return subprocess.Popen(
-                cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **how
+                cwd=self.path, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **how
             )
         except (OSError, ValueError) as error:
             raise FileProblem(f"Cannot run the command: {error}.") from None

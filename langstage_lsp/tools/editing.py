@@ -70,7 +70,8 @@ class _Change(Operation):
             first, last = edited.get(self.path, (now, now))
             # Edits that were approved together each apply on top of the others.
             together = isinstance(self, Edit) and last == now
-            if verdict and not self._is_as_seen(verdict, {now, first} if together else {now}):
+            seen = verdict.base if verdict and verdict.path == str(self.path) else now
+            if seen != now and not (together and seen == first):
                 raise FileProblem(
                     f"{self.name} changed after the user saw the diff, so the edit is stale and "
                     "was not made. Read the file again, and propose a new edit."
@@ -85,11 +86,6 @@ class _Change(Operation):
             diff = capped(unified(self.name, target.text, after))
             note = f"\nThe user amended your change. This is what was applied:\n{diff}"
         return Changed(self.name, replacements, note)
-
-    def _is_as_seen(self, verdict: Verdict, digests: set[str]) -> bool:
-        if verdict.path != str(self.path):  # the user named another file, or a link has moved
-            return verdict.amended or verdict.path is None
-        return verdict.base in digests
 
 
 @frozen

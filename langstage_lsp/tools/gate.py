@@ -6,6 +6,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import Future
+from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from attrs import evolve
@@ -32,8 +33,9 @@ _decided_lock = threading.Lock()
 
 
 class Operation(ABC):
-    """A call's checked arguments. Two are equal if they would do the same."""
+    """A call's checked arguments. Two are equal if they would do the same to `path`."""
 
+    path: Path
     capability: ClassVar[str]
     verbs: ClassVar[list[str]] = ["approve", "edit", "reject"]
 
@@ -128,7 +130,11 @@ def _carry_out(verdict: Verdict | None, operation: Operation, build: Build) -> A
     if verdict and not verdict.approved:
         reason = f" They said: {verdict.message}" if verdict.message else ""
         raise FileProblem(f"The user rejected this, so nothing was done. Do not retry it.{reason}")
-    return (build(verdict.args) if verdict else operation).run(verdict)
+    if verdict and verdict.amended:
+        operation = build(verdict.args)
+    elif verdict and verdict.path not in (None, str(operation.path)):
+        raise FileProblem("A link changed after the user was asked, so nothing was done.")
+    return operation.run(verdict)
 
 
 def _start(ticket: str, verdict: Verdict) -> _Decided:

@@ -23,6 +23,8 @@ from langstage_lsp.workspace.tree import Tree, is_secret
 
 Filter = Callable[[str], bool]
 
+_FOUND = re.compile(rb"([^\0]+)\0(\d+)[:\0](.*)")
+
 
 class Match(NamedTuple):
     name: str
@@ -76,9 +78,9 @@ def search(tree: Tree, start: Path, glob: str | None, query: Query, limit: int) 
         if wanted(name) and not tree.is_private(path)
         for match in _matches(name, text_of(path).text, pattern)
     )
-    program = shutil.which("rg")
-    engine = functools.partial(_ripgrep, program) if program else _scan
-    with contextlib.closing(engine(tree, start, query, on_disk)) as saved:
+    command = _ripgrep(tree, query) or _git_grep(query)
+    saved = _run(command, tree, start, on_disk) if command else _scan(tree, start, query, on_disk)
+    with contextlib.closing(saved):
         return sorted(itertools.islice(itertools.chain(in_editor, saved), limit))
 
 
@@ -92,11 +94,11 @@ def _require_public(tree: Tree, path: Path) -> None:
         )
 
 
-def _ripgrep(
-    program: str, tree: Tree, start: Path, query: Query, wanted: Filter
-) -> Generator[Match]:
+def _ripgrep(tree: Tree, query: Query) -> list[str] | None:
+    if not (program := shutil.which("rg")):
+        return None
     # Globs that select files are not passed on: they would override .gitignore.
-    command = [
+    return [
         *(program, "--no-config", "--hidden", "--no-ignore-dot", "--glob=!.git", "--no-messages"),
         *("--null", "--line-number", "--with-filename", "--no-heading", "--color=never"),
         *(f"--max-filesize={MAX_FILE_BYTES}", "--path-separator=/", "--max-columns-preview"),
@@ -104,25 +106,45 @@ def _ripgrep(
         *(["--engine=auto", "--crlf"] if query.regex else ["--fixed-strings"]),
         *["--ignore-case"] * query.ignore_case,
         *["--no-require-git"] * (not tree.in_repository()),
-        *(f"--regexp={query.pattern}", "--", str(start)),
+        f"--regexp={query.pattern}",
     ]
-    prefix = len(os.path.join(tree.root, ""))
 
+
+def _git_grep(query: Query) -> list[str] | None:
+    """Only for plain text: git's regular expressions and case folding vary with its build."""
+    program = shutil.which("git")
+    if not program or query.regex or (query.ignore_case and not query.pattern.isascii()):
+        return None
+    return [
+        *(
+            program,
+            "--literal-pathspecs",
+            "-c",
+            "core.fsmonitor=false",
+            "-c",
+            "grep.fullName=false",
+        ),
+        *("grep", "--no-index", "--exclude-standard", "-I", "--null", "--line-number"),
+        *("--no-column", "--no-color", *["--ignore-case"] * query.ignore_case),
+        *("--fixed-strings", "-e", query.pattern),
+    ]
+
+
+def _run(command: list[str], tree: Tree, start: Path, wanted: Filter) -> Generator[Match]:
     @functools.lru_cache(maxsize=1)
     def name_of(path: bytes) -> str | None:
-        name = os.fsdecode(path)[prefix:]
+        name = os.fsdecode(path).removeprefix("./")
         return name if wanted(name) and not any(map(is_secret, name.split("/"))) else None
 
+    command = [*command, "--", f"./{tree.name(start)}".removesuffix("/.")]
     with (
         tempfile.TemporaryFile() as errors,
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors) as process,
+        subprocess.Popen(command, cwd=tree.root, stdout=subprocess.PIPE, stderr=errors) as process,
     ):
         try:
-            for line in process.stdout or ():
-                path, _, rest = line.partition(b"\0")
-                number, _, text = rest.partition(b":")
-                if number.isdigit() and (name := name_of(path)):
-                    yield _match(name, int(number), text.decode(errors="replace"))
+            for found in filter(None, map(_FOUND.match, process.stdout or ())):
+                if name := name_of(found[1]):
+                    yield _match(name, int(found[2]), found[3].decode("utf-8-sig", "replace"))
             if process.wait() > 1 and errors.seek(0) == 0 and (why := errors.read(1000)):
                 raise FileProblem(f"The search failed. {why.decode(errors='replace')}")
         finally:

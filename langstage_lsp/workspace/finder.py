@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import os
 import re
+import stat
 import time
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -23,16 +24,30 @@ class _Column:
         self._text = "\n" + "\n".join(rows) + "\n"
         self._starts = list(itertools.accumulate((len(row) + 1 for row in rows), initial=0))
 
+    def __contains__(self, text: str) -> bool:
+        return text in self._text
+
     def rows(self, pattern: str) -> Iterator[int]:
         for found in re.finditer(pattern, self._text):
             yield bisect_right(self._starts, found.start()) - 1
+
+
+def _is_offered(tree: Tree, name: str) -> bool:
+    """A file, or a link to one that is in the workspace and is not private."""
+    try:
+        mode = os.lstat(f"{tree.root}/{name}").st_mode
+        if stat.S_ISLNK(mode) and not tree.is_private(target := tree.locate(name)):
+            mode = target.stat().st_mode
+    except (OSError, FileProblem):
+        return False
+    return stat.S_ISREG(mode) and name.isprintable()
 
 
 class _Listing:
     def __init__(self, tree: Tree) -> None:
         started = time.monotonic()
         names = itertools.islice(tree.walk(tree.root), MAX_FILES)
-        self.names = sorted(sorted(name for name in names if name.isprintable()), key=len)
+        self.names = sorted(sorted(name for name in names if _is_offered(tree, name)), key=len)
         lowered = [name.lower() for name in self.names]
         self._paths = _Column(lowered)
         self._files = _Column([name.rpartition("/")[2] for name in lowered])
@@ -45,15 +60,15 @@ class _Listing:
             return iter(self.names)
         exact = re.escape(query)
         scattered = "\n" + "".join(f"[^\n{c}]*+{c}" for c in map(re.escape, query))
-        rows = itertools.chain(
-            self._files.rows(f"\n{exact}[.\n]"),
-            self._files.rows(f"\n{exact}"),
-            self._files.rows(exact),
-            self._paths.rows(exact),
-            self._files.rows(scattered) if "/" not in query else (),
-            self._paths.rows(scattered),
-        )
-        return (self.names[row] for row in rows)
+        scans = []
+        if query in self._files:
+            scans += [(self._files, way) for way in (f"\n{exact}[.\n]", f"\n{exact}", exact)]
+        if query in self._paths:
+            scans.append((self._paths, exact))
+        if "/" not in query:
+            scans.append((self._files, scattered))
+        scans.append((self._paths, scattered))
+        return (self.names[row] for column, pattern in scans for row in column.rows(pattern))
 
 
 class Finder:
@@ -75,19 +90,10 @@ class Finder:
         query = "".join(query[:256].lower().replace("\\", "/").split("\n")).removeprefix("./")
         found: dict[str, None] = {}
         for name in listing.matches(query):
-            if name not in found and self._is_offered(name):
-                found[name] = None
-                if len(found) == limit:
-                    break
+            found[name] = None
+            if len(found) == limit:
+                break
         return list(found)
-
-    def _is_offered(self, name: str) -> bool:
-        path = os.path.join(self.tree.root, name)
-        try:
-            disguised = os.path.islink(path) and self.tree.is_private(self.tree.locate(name))
-        except FileProblem:
-            return False
-        return os.path.isfile(path) and not disguised
 
     def _refresh(self) -> asyncio.Task[_Listing]:
         async def make() -> _Listing:

@@ -56,8 +56,7 @@ class Tree:
         """The name of each file, folder and link from `start` down that is not private."""
         skipped = len(os.path.join(self.root, ""))
         hidden = set(map(self.name, self.env_files()))
-        git = f"{os.sep}.git"
-        for path in self._entries(start, lambda entry: str(entry).endswith(git), depth):
+        for path in self._entries(start, depth=depth):
             name = str(path)[skipped:].replace(os.sep, "/")
             suspect = ".env" in name.lower() or ".git" in name.lower()
             if (
@@ -74,7 +73,7 @@ class Tree:
         return known not in self._entries(self.root, lambda entry: entry not in way)
 
     def _entries(
-        self, start: Path, skip: Callable[[Path], bool], depth: int | None = None
+        self, start: Path, skip: Callable[[Path], bool] | None = None, depth: int | None = None
     ) -> Iterator[Path]:
         import rignore
 
@@ -83,6 +82,7 @@ class Tree:
             ignore_hidden=False,
             read_ignore_files=False,
             require_git=self.in_repository(),
+            overrides=["!.git"],
             max_depth=depth,
             should_exclude_entry=skip,
         )

@@ -1,4 +1,4 @@
-"""Whatever the two texts, the diff, the editor's edits and an amendment lead from one to the other."""
+"""The diff, the editor's edits and an amendment each lead from one text to the other."""
 
 import random
 import subprocess

@@ -1,5 +1,6 @@
 """Listing, searching and `@` completion."""
 
+import itertools
 import os
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ from langstage_lsp.tools import editor_tools
 from tests.support.waiting import until
 from tests.tools.editor import result
 
+GIT = shutil.which("git")
 TOOLS = {tool.name: tool for tool in editor_tools()}
 FILES = {
     ".gitignore": "out/\n*.log\n!keep.log\n",
@@ -43,15 +45,22 @@ def ripgrep():
     return done.stdout.strip()
 
 
-@pytest.fixture(params=["ripgrep", "python", "ripgrep in git", "python in git"])
-def use(request, tmp_path, monkeypatch):
-    """Calls a tool with no server, as another host would."""
+@pytest.fixture(
+    params=list(itertools.product(["rg", "git", "nothing"], ["plain", "repository"])), ids=str
+)
+def use(request, tmp_path_factory, tmp_path, monkeypatch):
+    """Calls a tool with no server, as another host would, and with one program on PATH."""
+    program, kind = request.param
     plant(tmp_path)
-    if "git" in request.param:
+    (tmp_path / "folder link").symlink_to("out")
+    if kind == "repository":
         subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
         (tmp_path / ".git/notes").write_text("needle\n")
-    programs = request.getfixturevalue("ripgrep") if "ripgrep" in request.param else ""
-    monkeypatch.setenv("PATH", programs)
+    programs = tmp_path_factory.mktemp("bin")
+    if program != "nothing":
+        folder = request.getfixturevalue("ripgrep") if program == "rg" else None
+        (programs / program).symlink_to(shutil.which(program, path=folder))
+    monkeypatch.setenv("PATH", str(programs))
     monkeypatch.chdir(tmp_path)
     return lambda tool, **args: TOOLS[tool].invoke(args).splitlines()
 
@@ -77,6 +86,16 @@ def test_patterns(use):
     Path("many").write_text(f"straw{'x' * 5000}\n" + "straw\n" * 999)
     found = use("search_files", pattern="straw")
     assert len(found) == 201 and "truncated" in found[0] and "truncated" in found[-1]
+
+
+def test_a_workspace_inside_a_larger_project_keeps_its_ignores(use, monkeypatch):
+    Path("src/b.log").write_text("needle\n")
+    subprocess.run([GIT, "init", "-q"], check=True)
+    monkeypatch.chdir("src")
+    assert use("search_files", pattern="needle") == [
+        "app.py:1: needle",
+        "deep/local.py:1: a needle",
+    ]
 
 
 def test_listing(use):

@@ -5,6 +5,7 @@ import functools
 from langstage_lsp.conversations.proposals import proposal
 from langstage_lsp.protocol import params as p
 from langstage_lsp.server.app import Server
+from langstage_lsp.server.chat import owner_of
 from langstage_lsp.server.documents import documents_of
 from langstage_lsp.server.editor.link import ConnectedEditor
 from langstage_lsp.workspace.finder import Finder
@@ -26,7 +27,7 @@ def register(server: Server) -> None:
 
     @server.feature("langstage/proposal")
     def proposed(params: p.ProposalParams) -> p.Proposal:
-        pending = server.host.questions(params.conversation_id)
+        pending = owner_of(server, params.conversation_id).questions(params.conversation_id)
         return proposal(pending, params.interrupt_id, params.action)
 
     @server.feature("langstage/rules")

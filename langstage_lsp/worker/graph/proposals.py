@@ -29,7 +29,7 @@ def _with_effects(question: Question, graph: Any, stream: Translator) -> Questio
     previews = [_preview(request, question.key, graph, stream) for request in requests]
     if not any(previews):
         return question
-    shown = [evolve(r, diff=p and p.diff) for r, p in zip(requests, previews, strict=True)]
+    shown = [evolve(r, diff=p.diff if p else None) for r, p in zip(requests, previews, strict=True)]
     frame = evolve(question.frame, action_requests=shown)
     return evolve(question, frame=frame, effects=[p.effect if p else None for p in previews])
 
