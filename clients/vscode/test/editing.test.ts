@@ -12,8 +12,13 @@ test("the agent reads an unsaved buffer, and the user amends its edit", async ({
       "langstage.agentSpec": "coder.py:graph",
       "editor.autoClosingBrackets": "never",
       "editor.autoClosingQuotes": "never",
+      "editor.autoSurround": "never",
     },
-    files: { "data.json": SAVED, "theme.css": ":root { --ink: red; }\np { color: var(--ink); }\n" },
+    files: {
+      "data.json": SAVED,
+      "dos.txt": "\ufeffa\r\nb\r\n",
+      "theme.css": ":root { --ink: red; }\np { color: var(--ink); }\n",
+    },
   });
   const { card, code, log, page } = editor;
   const diffTab = page.locator(".tab", { hasText: "data.json (proposed)" });
@@ -29,6 +34,7 @@ test("the agent reads an unsaved buffer, and the user amends its edit", async ({
     await proposed.click();
     await page.keyboard.press("Control+A");
     await page.keyboard.insertText(text);
+    await expect(proposed).toHaveText(text);
     await expect(editor.button("Approve with your changes")).toBeVisible();
   };
   await editor.openFile("data.json");
@@ -76,6 +82,7 @@ test("the agent reads an unsaved buffer, and the user amends its edit", async ({
     await editor.replied("Approved with changes");
     await expect(diffTab).toHaveCount(0);
     await expect(code).toHaveText('{"name": "amended"}');
+    expect(editor.read("data.json")).toBe(SAVED);
     await code.click();
     await page.keyboard.press("Control+Z");
     await expect(code).toHaveText(unsaved);
@@ -94,6 +101,25 @@ test("the agent reads an unsaved buffer, and the user amends its edit", async ({
     await editor.button("Approve with your changes").click();
     await editor.replied("Approved with changes");
     await expect(code).toHaveText('{"name": "kept"}');
+  });
+
+  await test.step("a file with no unsaved changes is saved, open or not", async () => {
+    expect(editor.read("data.json")).toBe('{"name": "kept"}');
+    await editor.send(
+      calls(
+        ["write_file", { file_path: "new/note.txt", content: "one\n" }],
+        ["edit_file", { file_path: "dos.txt", old_string: "b", new_string: "b\nc" }],
+      ),
+    );
+    await expect(card).toContainText("note.txt");
+    await editor.button("Approve").click();
+    await expect(card).toContainText("dos.txt");
+    await editor.button("Approve").click();
+    await editor.replied("dos.txt");
+    expect([editor.read("new/note.txt"), editor.read("dos.txt")]).toEqual([
+      "one\n",
+      "\ufeffa\r\nb\r\nc\r\n",
+    ]);
   });
 
   await test.step("definitions and references come from the editor's other servers", async () => {

@@ -40,7 +40,7 @@ test("switching agents, subagents, and the graph view", async ({ open }) => {
   await test.step("fifty nodes and a subgraph, none over another", async () => {
     rmSync(`${editor.root}/go`);
     await panel.getByRole("button", { name: "deep.py:graph" }).click();
-    await editor.pick("fifty.py:graph");
+    await editor.pick("fifty");
     await expect(graph.locator(".canvas > .level > .node:not(.terminal)")).toHaveCount(50);
     await expect(graph.locator(".subgraph .step")).toHaveText(["draft", "polish"]);
     const overlaps = await graph.locator(".step").evaluateAll((nodes) => {

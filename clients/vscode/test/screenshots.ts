@@ -72,7 +72,7 @@ for (const theme of ["Dark", "Light"]) {
     ]) {
       rmSync(`${editor.root}/go`, { force: true });
       await editor.command("LangStage: Switch Agent…");
-      await editor.pick(`${agent}.py`);
+      await editor.pick(`${agent}`);
       await expect(editor.panel.locator(".status-line")).toContainText(`Ready${agent}.py`);
       await editor.send(`${message}`);
       await expect(editor.graph.getByRole("button", { name: sign })).toBeVisible();

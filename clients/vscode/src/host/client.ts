@@ -7,6 +7,7 @@ import {
   LanguageClient,
 } from "vscode-languageclient/node";
 import { type ClientSettings, PROTOCOL } from "../protocol";
+import { applyAndSave } from "./editor";
 
 interface Launch {
   python: string;
@@ -37,6 +38,7 @@ export class Client extends LanguageClient {
       initializationOptions: settings,
       initializationFailedHandler: () => false,
       outputChannel: log,
+      middleware: { workspace: { handleApplyEdit: applyAndSave } },
       stdioOptions: { stdout: record, stderr: record },
       errorHandler: {
         error: () => ({ action: ErrorAction.Continue, handled: true }),

@@ -1,7 +1,11 @@
 // What the agent and the pages ask of the editor.
 import * as path from "node:path";
 import * as vscode from "vscode";
-import type { LanguageClient } from "vscode-languageclient/node";
+import {
+  CancellationToken,
+  type LanguageClient,
+  type WorkspaceMiddleware,
+} from "vscode-languageclient/node";
 import type { Diagnostic, Range, Selection, ServerRequests } from "../protocol";
 
 const isUserFile = ({ scheme }: vscode.Uri) => scheme === "file" || scheme === "untitled";
@@ -92,6 +96,21 @@ export function answerEditorRequests(client: LanguageClient): void {
     return { locations };
   });
 }
+
+/** Saves what had no unsaved changes before the edit, so that the agent's next command sees it. */
+export const applyAndSave: WorkspaceMiddleware["handleApplyEdit"] = async (params, apply) => {
+  const documentOf = (uri: string) =>
+    vscode.workspace.textDocuments.find(
+      (open) => open.uri.toString() === vscode.Uri.parse(uri).toString(),
+    );
+  const uris = (params.edit.documentChanges ?? []).flatMap((change) =>
+    "textDocument" in change ? [change.textDocument.uri] : [],
+  );
+  const clean = uris.filter((uri) => !documentOf(uri)?.isDirty);
+  const result = await apply(params, CancellationToken.None);
+  if ("applied" in result && result.applied) for (const uri of clean) await documentOf(uri)?.save();
+  return result;
+};
 
 /** Shows a local file at a zero-based line. `target` may be a model's text, so it is only a file. */
 export async function openFile(

@@ -108,11 +108,12 @@ export class Workflows {
     const model = server.configuration.get("defaultModel", "") || undefined;
     const { argv, cwd } = await server.request("langstage/command", { ...params, model });
     const before = new Set(conversations.list.map(({ id }) => id));
-    // Not a task: a task would expand ${…} in the arguments, which may be a ticket's text.
+    // The editor expands ${…} in a terminal's arguments, and one may be a ticket's text.
+    const quoted = argv.map((word) => word.replace(/[$%]/g, encodeURIComponent));
     const terminal = vscode.window.createTerminal({
       name: `LangStage: ${params.name ?? "run"}`,
       shellPath: server.python,
-      shellArgs: ["-P", this.context.asAbsolutePath("media/hold.py"), ...argv],
+      shellArgs: ["-P", this.context.asAbsolutePath("media/hold.py"), ...quoted],
       cwd,
       isTransient: true,
     });

@@ -21,10 +21,14 @@ export function oneLine(text: string, limit: number): string {
   return line.length > limit ? `${line.slice(0, limit - 1)}…` : line;
 }
 
-/** A call's arguments at a glance: the values alone. */
+/** Arguments or other data at a glance: the values alone. */
 export function gist(args: unknown): string {
   const values = isRecord(args) ? Object.values(args) : [args];
-  return oneLine(values.map((value) => oneLine(pretty(value), 80)).join(", "), 120);
+  const brief = (value: unknown) =>
+    Array.isArray(value) && value.some(isRecord)
+      ? plural(value.length, "item")
+      : oneLine(pretty(value), 80);
+  return oneLine(values.map(brief).filter(Boolean).join(", "), 120);
 }
 
 export function plural(count: number, noun: string): string {

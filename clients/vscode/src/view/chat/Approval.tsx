@@ -174,7 +174,7 @@ function Verbs(slot: Slot) {
   if (asking === "always") {
     return (
       <>
-        <div class="verbatim">Always allow: {request?.rule}</div>
+        <div class="verbatim">Always allow {request?.rule}?</div>
         <div class="row wrap">
           <Button kind="primary" onClick={pick({ type: "approve", always: "conversation" })}>
             In this conversation

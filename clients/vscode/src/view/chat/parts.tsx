@@ -51,7 +51,7 @@ export function Arguments({ args }: { args: unknown }) {
 }
 
 function parseDiff(diff: string) {
-  const all = diff.replace(/\n$/, "").split("\n");
+  const all = diff.replace(/\r?\n$/, "").split(/\r?\n/);
   const body = Math.max(
     all.findIndex((line) => line.startsWith("@@")),
     0,

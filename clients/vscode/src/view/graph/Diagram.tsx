@@ -28,7 +28,7 @@ function NodeView({ box: { node, x, y, width, height, inner }, ...live }: Live &
   const now = live.activity.get(node.id);
   const note =
     now?.state === "done"
-      ? `${now.runs > 1 ? `${now.runs}× ` : ""}${duration(now.ms)}`
+      ? `${duration(now.ms)}${now.runs > 1 ? ` (${now.runs}×)` : ""}`
       : now && WORDS[now.state];
   const kind = inner ? "subgraph" : isTerminal(node) ? "terminal" : "step";
   return (

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { isRecord, oneLine, plural } from "../../shared/text";
+import { gist, isRecord, oneLine, plural } from "../../shared/text";
 import { Button, Disclosure } from "../common/controls";
 
 const PAGE = 100;
@@ -10,9 +10,13 @@ function preview(value: unknown): string {
   if (typeof value === "string") return oneLine(value, SHORT);
   if (Array.isArray(value)) return plural(value.length, "item");
   if (!isRecord(value)) return "";
-  if (typeof value.type === "string" && typeof value.content === "string")
-    return `${value.type}: ${oneLine(value.content, SHORT)}`;
-  return oneLine(Object.keys(value).join(", "), SHORT);
+  if (typeof value.type === "string" && typeof value.content === "string") {
+    const calls = Array.isArray(value.tool_calls)
+      ? value.tool_calls.map((call) => `${call?.name}()`)
+      : [];
+    return `${value.type}: ${oneLine(value.content, SHORT) || calls.join(", ")}`;
+  }
+  return gist(value);
 }
 
 function Entry({ name, value, open }: { name: string; value: unknown; open: boolean }) {

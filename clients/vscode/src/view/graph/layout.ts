@@ -34,7 +34,7 @@ export function layOut(graph: Graph, measure: (text: string) => number, parent?:
         ? layOut(graph, measure, node.id)
         : undefined;
       // There is room for a duration beside the name.
-      const width = Math.max(measure(node.name) + (isTerminal(node) ? 0 : 84), inner?.width ?? 0);
+      const width = Math.max(measure(node.name) + (isTerminal(node) ? 0 : 92), inner?.width ?? 0);
       const size = {
         width,
         height: inner ? inner.height + HEADER : isTerminal(node) ? 24 : HEIGHT,
