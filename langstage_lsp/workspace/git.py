@@ -18,7 +18,11 @@ def working_diff(tree: Tree, limit: int) -> str:
         raise FileProblem("The workspace is not in a git repository, so it has no diff.")
     paths = [
         ".",
-        *(f":(exclude,glob,icase)**/{glob}" for glob in SECRET_GLOBS),
+        *(
+            f":(exclude,glob,icase)**/{glob}{under}"
+            for glob in SECRET_GLOBS
+            for under in ("", "/**")
+        ),
         *(
             f":(exclude,literal){tree.name(path)}"
             for path in tree.env_files()

@@ -54,7 +54,9 @@ def test_the_working_trees_diff_has_new_files_and_no_env_file(editor):
     assert "+old" in received(editor, {"kind": "diff"})
     git("commit", "-qm", "First")
     assert "no changes" in received(editor, {"kind": "diff"})
-    for name, text in {"a.txt": "new", "b.txt": "born", ".env": "KEY", "x.env": "KEY"}.items():
+    (editor.workspace / ".env.d").mkdir()
+    secrets = dict.fromkeys([".env", "x.env", ".env.d/live"], "KEY")
+    for name, text in {"a.txt": "new", "b.txt": "born", **secrets}.items():
         (editor.workspace / name).write_text(f"{text}\n")
     diff = received(editor, {"kind": "diff"})
     assert "-old\n+new\n" in diff and "+born\n" in diff and "KEY" not in diff

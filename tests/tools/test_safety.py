@@ -2,7 +2,13 @@
 
 import psutil
 import pytest
+from langchain_core.messages import AIMessage
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode
+from langgraph.types import Command
 
+from langstage_lsp.tools import editor_tools
 from tests.support.waiting import alive, until
 from tests.tools.editor import actions, edit, read, result, run, script, span, write
 
@@ -130,3 +136,15 @@ def test_capabilities_refuse_the_rest_without_asking(launch, workspace):
     turn = host.send(script(read("a"), write("a", "b"), edit("a", "a", "b"), run("touch b")))
     assert [status for _, status in turn.tools] == ["success", "error", "error", "error"]
     assert "--capabilities" in result(turn, "error")
+
+
+@pytest.mark.parametrize("verb", ["approve", "reject"])
+def test_under_another_host_the_tools_still_ask(tmp_path, monkeypatch, verb):
+    monkeypatch.chdir(tmp_path)
+    builder = StateGraph(MessagesState).add_node(ToolNode(editor_tools())).add_edge(START, "tools")
+    graph, config = builder.compile(InMemorySaver()), {"configurable": {"thread_id": "1"}}
+    name, args = write("a", "text")
+    message = AIMessage("", tool_calls=[{"id": "1", "name": name, "args": args}])
+    assert graph.invoke({"messages": [message]}, config)["__interrupt__"]
+    graph.invoke(Command(resume={"decisions": [{"type": verb}]}), config)
+    assert (tmp_path / "a").exists() == (verb == "approve")
