@@ -220,6 +220,14 @@ def test_a_lost_editor_falls_back_on_the_terminal(review, sock, logged):
     assert (run.end().code, logged("ran")) == (0, ["tests"])
 
 
+def test_with_no_terminal_a_lost_editor_means_exit_2(review, sock, logged):
+    run = review("gated", "--approval-socket", sock)
+    peer = dial(sock)
+    peer.expect("ui_request")
+    peer.close()
+    assert (run.end().code, logged("ran"), run.err.count("disconnected")) == (2, [], 1)
+
+
 def test_with_no_terminal_another_version_means_exit_2(review, sock, logged):
     run = review("gated", "--approval-socket", sock)
     assert [message["type"] for message in dial(sock, version=2).rest()] == ["hello"]
