@@ -183,5 +183,5 @@ class Editor:
         return log.read_text().splitlines() if log.exists() else []
 
     def server(self):
-        children = psutil.Process(self.nvim.call("getpid")).children()
-        return next((c for c in children if "langstage" in " ".join(c.cmdline())), None)
+        """Neovim's only child, as long as no terminal is open."""
+        return next(iter(psutil.Process(self.nvim.call("getpid")).children()), None)

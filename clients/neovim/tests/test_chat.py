@@ -26,6 +26,28 @@ def test_streaming_leaves_the_typist_alone(editor):
     assert "line 200" in editor.screen()
 
 
+@pytest.mark.oldest
+def test_streaming_disturbs_no_editing(editor):
+    editor.run("send lines")
+    editor.sees("line 100 HOLD")
+    editor.keys("iapple apricot ap<C-n>")
+    editor.release()
+    editor.settles("line 200")
+    assert editor.nvim.call("pumvisible")
+    editor.keys("<C-y>!<Esc>")
+    assert editor.nvim.current.line == "apple apricot apple!"
+    editor.keys("u")
+    assert editor.nvim.current.line == ""
+
+    editor.run("send hold")
+    editor.sees("hold (running)")
+    editor.keys("q:")
+    editor.release()
+    editor.settles("Result: released")
+    assert editor.nvim.call("getcmdwintype") == ":"
+    editor.keys(":quit<CR>")
+
+
 def test_a_reader_is_not_moved(editor):
     file_window = editor.nvim.current.window
     editor.run("send lines")
@@ -50,7 +72,7 @@ def test_tools_and_reasoning_are_folds(editor):
     editor.keys("<CR>")
     assert not closed(editor, "│ the sum is 5")
 
-    editor.say("think", "Decided.")
+    editor.say("think", "Decided.\n· 7 tokens in, 3 out")
     assert closed(editor, "First weigh it.")
     assert not closed(editor, "Decided.")
 
@@ -123,6 +145,23 @@ def test_hostile_text_stays_text(editor):
     )
 
 
+def test_long_text_is_cut_for_the_screen_only(editor):
+    editor.run("open")
+    long = "é" * 30_000
+    editor.nvim.current.buffer[:] = ["see", "```", long, "```"]
+    editor.keys("<C-s>")
+    editor.until(lambda: editor.chat().count("é") == 60_000 and "<C-c>" not in editor.chat())
+    editor.run("copy")
+    assert editor.nvim.call("getreg") == long + "\n"
+
+    editor.nvim.current.buffer[:] = ["wipe 0", *map(str, range(1, 500))]
+    editor.keys("<C-s>")
+    editor.settles("needs your decision")
+    editor.go_to("┃ … there is more")
+    editor.keys("<CR>")
+    assert editor.nvim.current.buffer[-1] == "  499"
+
+
 def test_stop_and_steer(editor):
     editor.run("open")
     editor.keys("hold<C-s>")
@@ -156,6 +195,12 @@ def test_a_dead_server_ends_the_turn_and_restarts(editor):
     editor.say("recall", "Remembered: first")
     assert editor.chat().count("Echo: first") == 1
 
+    editor.say("wipe disk", "needs your decision")
+    editor.server().kill()
+    editor.sees("The next message restarts it.")
+    editor.run("approve")
+    editor.settles("Result: did disk")
+
 
 def test_events_and_the_status_line(editor, project):
     assert editor.statusline() == ""
@@ -174,6 +219,16 @@ def test_events_and_the_status_line(editor, project):
     assert len(fired("LangStageTurnStart")) == 2
     ready = {"root": str(project), "state": "ready", "agent": "agent.py:graph"}
     assert fired("LangStageStatus")[-1] == ready
+
+
+def test_reloading_the_buffers_loses_nothing(editor):
+    editor.say("code", "Done.")
+    editor.run("open")
+    editor.keys("kept<Esc>:edit!<CR>A text<Esc><C-w>k:edit!<CR>")
+    editor.keys("<C-s>")
+    editor.settles("Echo: kept text")
+    line = editor.go_to("def double")
+    assert editor.nvim.eval(f"synIDattr(synID({line}, 1, 1), 'name')") == "pythonStatement"
 
 
 def test_the_windows_open_and_close_together(editor):

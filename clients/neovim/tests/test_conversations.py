@@ -45,10 +45,12 @@ def test_conversations_run_at_once(editor):
     editor.run("send hold")
     editor.sees("hold (running)")
     editor.run("new")
-    editor.run("close")
-    editor.run("send wipe disk")
-    editor.run("close")
+    editor.lua('vim.cmd.LangStage("send wipe disk"); vim.cmd.LangStage("close")')
     editor.hears("Decision needed (:LangStage open): wipe disk")
+    editor.run("open")
+    editor.settles("needs your decision")
+    editor.run("close")
+    editor.hears("Decision needed")
     assert titles(editor) == ["[waiting] wipe disk", "[running] hold"]
     editor.release()
     editor.run("switch")
@@ -102,6 +104,18 @@ def test_a_terminal_conversation_continues_here(start, project, tmp_path):
     editor.pick("from the shell")
     editor.sees("Echo: from the shell")
     editor.say("recall", "Remembered: from the shell | recall")
+
+
+def test_each_project_has_its_own_conversations(editor, tmp_path):
+    editor.say("hello", "Echo: hello")
+    other = tmp_path.resolve() / "other"
+    (other / ".git").mkdir(parents=True)
+    (other / "src").mkdir()
+    editor.lua('require("langstage.storage").set(..., "trusted", true)', str(other))
+    editor.nvim.command(f"tabnew | tcd {other}/src | LangStage open")
+    editor.sees("This project has no agent yet.")
+    editor.keys("<Esc>:tabclose<CR>")
+    editor.say("recall", "Remembered: hello | recall")
 
 
 def test_two_editors_follow_one_conversation(start):

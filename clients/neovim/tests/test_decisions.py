@@ -64,7 +64,7 @@ def test_guards(editor):
     editor.run("send lines")
     editor.release()
     editor.settles("line 200")
-    editor.say("wipe disk", "┃ ga approve  gr reject\n")
+    editor.say("wipe disk", "┃ ga approve  gr reject  gw always allow\n")
     editor.run("edit")
     editor.hears("allows only: approve, reject")
     editor.run("send hello")
@@ -112,7 +112,7 @@ def test_a_plain_question(editor):
 @pytest.mark.oldest
 def test_a_form(editor):
     editor.say("form", "[ Submit ]")
-    assert "Check the **notes** first.\n┃ git tag v1" in editor.chat()
+    assert "  Check the **notes** first.\n┃ git tag v1" in editor.chat()
     assert "(•) test" in editor.chat()
     for option in ("live", "linux", "bsd", "macos", "bsd", ") no"):
         editor.go_to(option)

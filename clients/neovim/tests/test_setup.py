@@ -82,8 +82,15 @@ def test_nothing_runs_without_trust(start, project, tmp_path):
 
     editor.run("untrust")
     editor.until(lambda: editor.server() is None)
+    ran.unlink()
+    editor.nvim.command("tabfirst")
+    editor.nvim.call("win_gotoid", editor.window("prompt"))
+    editor.keys("i@")
+    editor.until(lambda: editor.draft() == "@")
     answer_trust(editor, "LangStage send again", "c")
     editor.hears("Not trusted")
+    assert editor.server() is None
+    assert not ran.exists()
 
 
 def test_the_demo_needs_no_trust(start, project, tmp_path):
@@ -120,7 +127,7 @@ def test_which_server_starts(start, project, tmp_path, chosen):
 
 def test_a_missing_server_offers_the_install_command(start, project):
     venv.create(project / ".venv")
-    editor = start(options={}, env={"PYTHONPATH": "", "PATH": SYSTEM_PATH})
+    editor = start(options={}, env={"PYTHONPATH": "", "PATH": project})
     editor.run("send hello")
     editor.settles("No module named langstage_lsp")
     assert editor.draft() == "hello"

@@ -50,6 +50,11 @@ function M.check()
       return ("Option `%s` must be a %s, not a %s."):format(name, TYPES[name], type(value))
     end
   end
+  for command in vim.spairs(options.keys) do
+    if not require("langstage.render.hints").DEFAULTS[command] then
+      return ("`%s` has no key to change. See :help langstage-keys"):format(command)
+    end
+  end
   if options.side ~= "left" and options.side ~= "right" then
     return 'Option `side` must be "left" or "right".'
   elseif options.cmd and type(options.cmd[1]) ~= "string" then

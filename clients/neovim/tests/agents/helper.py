@@ -118,7 +118,8 @@ def reply(messages):
         return AIMessage("", tool_calls=tool_calls)
     if word == "think":
         thought = {"type": "reasoning", "reasoning": "First weigh it.", "index": 0}
-        return [AIMessageChunk([thought]), AIMessageChunk("Decided.")]
+        usage = {"input_tokens": 7, "output_tokens": 3, "total_tokens": 10}
+        return [AIMessageChunk([thought]), AIMessageChunk("Decided.", usage_metadata=usage)]
     if word == "fail":
         raise ValueError("the model broke")
     if word == "lines":

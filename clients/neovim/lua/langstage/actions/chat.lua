@@ -25,7 +25,8 @@ function M.send(call)
   call.workspace:connect()
   panel.open()
   local run = conversation:summary().kind == "run"
-  local problem = (#transcript:pending() > 0 and "Decide first, or stop the turn.")
+  local problem = (#transcript:pending() > 0 and not run and "Decide first, or stop the turn.")
+    or (conversation:other_agent() and "This conversation is with another agent.")
     or (run and #draft.attachments > 0 and "A terminal run takes no attachments.")
   if problem then
     if not from_draft then

@@ -91,6 +91,8 @@ local function target(call)
   local message = call.conversation.transcript:message(block and block.turn)
   if call.conversation:summary().kind == "run" or not call.workspace:supports("rewind") then
     return notify.warn("This conversation cannot go back.")
+  elseif call.conversation:other_agent() then
+    return notify.warn("This conversation is with another agent.")
   end
   return message or notify.warn("There is no message yet.")
 end

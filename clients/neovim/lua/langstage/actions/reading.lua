@@ -17,7 +17,7 @@ end
 ---@type table<string, fun(target: langstage.Target, block: any)>
 local ENTER = {
   command = function(target)
-    vim.cmd.LangStage(target.command)
+    vim.cmd.LangStage({ args = { target.command }, magic = { bar = false, file = false } })
   end,
   text = function(target)
     scratch.show("Text", vim.split(target.text, "\n"))

@@ -1,5 +1,6 @@
---- The user's files: keeps the server's copy of them current, and applies the agent's edits.
+--- The user's files and windows, and keeping the server's copy of those files current.
 local launch = require("langstage.server.launch")
+local positions = require("langstage.editor.positions")
 
 local M = {}
 
@@ -62,6 +63,24 @@ local function attach(client, buffer)
   end
 end
 
+--- When it asks for code actions, Neovim tells each server of that server's own diagnostics only.
+--- Ours offers to send any of them to the agent.
+local function share_diagnostics(client)
+  local request = client.request
+  function client.request(self, method, params, ...)
+    if method == "textDocument/codeAction" then
+      local buffer = vim.uri_to_bufnr(params.textDocument.uri)
+      local context = { diagnostics = positions.diagnostics(buffer, params.range.start.line) }
+      params = vim.tbl_extend(
+        "force",
+        params,
+        { context = vim.tbl_extend("keep", context, params.context) }
+      )
+    end
+    return request(self, method, params, ...)
+  end
+end
+
 --- Attaches the workspace's files to the server, now and as they are opened.
 ---@param client vim.lsp.Client
 ---@param root string
@@ -73,6 +92,7 @@ function M.sync(client, root)
       end
     end
   end
+  share_diagnostics(client)
   vim.tbl_map(consider, vim.api.nvim_list_bufs())
   vim.api.nvim_create_autocmd({ "BufReadPost", "BufNewFile", "BufFilePost", "BufWritePost" }, {
     group = "langstage.buffers",
@@ -85,33 +105,22 @@ function M.sync(client, root)
   })
 end
 
-local function close_undo_block(buffers)
-  for _, buffer in ipairs(buffers) do
-    vim.bo[buffer].undolevels = vim.bo[buffer].undolevels
-  end
-end
-
---- Neovim's own handler skips a stale edit but reports that it was applied, and it joins the edit
---- to the user's last change for undo.
----@type lsp.Handler
-function M.apply_edit(_, params)
-  local edited = vim.tbl_map(vim.uri_to_bufnr, vim.tbl_keys(params.edit.changes or {}))
-  for _, change in ipairs(params.edit.documentChanges or {}) do
-    local document = change.textDocument
-    if document then
-      local buffer = vim.uri_to_bufnr(document.uri)
-      if type(document.version) ~= "number" then
-        document.version = vim.NIL
-      elseif document.version ~= vim.lsp.util.buf_versions[buffer] then
-        return { applied = false, failureReason = "The buffer has changed." }
-      end
-      table.insert(edited, buffer)
+--- Reloads a file that has changed on disk, unless that would lose or ask anything.
+---@param buffer integer
+---@return boolean reloaded
+function M.reload(buffer)
+  local tick = vim.b[buffer].changedtick
+  if M.is_file(buffer) and not vim.bo[buffer].modified and vim.go.autoread then
+    if vim.uv.fs_stat(vim.api.nvim_buf_get_name(buffer)) then
+      vim.cmd("silent! checktime " .. buffer)
     end
   end
-  close_undo_block(edited)
-  local applied, reason = pcall(vim.lsp.util.apply_workspace_edit, params.edit, "utf-16")
-  close_undo_block(edited)
-  return { applied = applied, failureReason = reason }
+  return vim.b[buffer].changedtick ~= tick
+end
+
+--- A tool may have written files, and the agent reads a buffer in place of its file.
+function M.reload_changed()
+  vim.tbl_map(M.reload, vim.api.nvim_list_bufs())
 end
 
 return M

@@ -18,13 +18,14 @@ end
 
 --- A buffer's diagnostics, as the protocol has them.
 ---@param buffer integer
+---@param row? integer Only those on this line
 ---@return table[]
-function M.diagnostics(buffer)
-  local function position(row, byte)
+function M.diagnostics(buffer, row)
+  local function position(line, byte)
     if not vim.api.nvim_buf_is_loaded(buffer) then
-      return { line = row, character = byte }
+      return { line = line, character = byte }
     end
-    return M.position(M.line(buffer, row), row, byte)
+    return M.position(M.line(buffer, line), line, byte)
   end
   return vim.tbl_map(function(found)
     local first, last = position(found.lnum, found.col), position(found.end_lnum, found.end_col)
@@ -34,7 +35,7 @@ function M.diagnostics(buffer)
       severity = found.severity,
       source = found.source,
     }
-  end, vim.diagnostic.get(buffer))
+  end, vim.diagnostic.get(buffer, { lnum = row }))
 end
 
 --- The current window's Visual selection: the live one, or else the last.

@@ -1,5 +1,6 @@
 --- One conversation: its transcript, which a `watch` keeps current, and the user's draft.
 local Transcript = require("langstage.model.transcript")
+local buffers = require("langstage.editor.buffers")
 local events = require("langstage.events")
 local storage = require("langstage.storage")
 
@@ -20,6 +21,17 @@ local storage = require("langstage.storage")
 ---@field private watching? boolean
 local Conversation = {}
 Conversation.__index = Conversation
+
+local function reason(refusal)
+  return vim.tbl_get(refusal, "data", "reason")
+end
+
+--- The chat already says that the server has stopped.
+local function complain(refusal)
+  if reason(refusal) ~= "serverStopped" then
+    events.emit("notice", refusal.message)
+  end
+end
 
 ---@return string
 function Conversation.new_id()
@@ -85,6 +97,14 @@ function Conversation:summary()
   return self.workspace.summaries[self.id] or {}
 end
 
+--- The agent that this conversation belongs to, if another one is loaded now.
+---@return string?
+function Conversation:other_agent()
+  local summary, status = self:summary(), self.workspace.status
+  local settled = status.state ~= "loading" and not summary.kind
+  return settled and summary.agentSpec ~= status.agentSpec and summary.agentSpec or nil
+end
+
 ---@param method string
 ---@param params table
 ---@param reply langstage.Reply
@@ -102,13 +122,12 @@ function Conversation:watch()
   self.watching = true
   self:request("langstage/watch", {}, function(refusal)
     self.watching, self.live = false, false
-    local reason = refusal and vim.tbl_get(refusal, "data", "reason")
     self.transcript:cut_off(refusal and refusal.message or "The conversation was closed.")
     self:return_steering()
-    if not refusal or reason == "unknownConversation" then
+    if not refusal or reason(refusal) == "unknownConversation" then
       self:forget_if_deleted()
-    elseif reason ~= "serverStopped" then
-      events.emit("notice", refusal.message)
+    else
+      complain(refusal)
     end
     events.emit("changed")
   end, function(frames)
@@ -146,6 +165,8 @@ function Conversation:notice(frame)
     while self.steering[1] and frame.content:find(self.steering[1], 1, true) do
       table.remove(self.steering, 1)
     end
+  elseif frame.type == "tool_end" then
+    buffers.reload_changed()
   elseif frame.type == "turn_end" then
     if frame.undelivered then
       self:return_steering()
@@ -199,7 +220,7 @@ function Conversation:send(text, attachments, drafted)
     self.sending = self.sending - 1
     if refusal then
       self:add_to_draft(text, drafted or attachments)
-      events.emit("notice", refusal.message)
+      complain(refusal)
     elseif self.blank then
       storage.set(self.workspace.root, self:draft_key(), nil)
       self.blank = false
@@ -218,11 +239,11 @@ function Conversation:steer(text)
       return
     end
     table.remove(self.steering, index)
-    if vim.tbl_get(refusal, "data", "reason") == "notRunning" and not self:summary().kind then
+    if reason(refusal) == "notRunning" and not self:summary().kind then
       self:send(text)
     else
       self:add_to_draft(text)
-      events.emit("notice", refusal.message)
+      complain(refusal)
     end
   end)
   events.emit("changed")
@@ -258,6 +279,8 @@ function Conversation:send_choices(done)
       if refusal then
         card.input.choice = nil
       end
+    end
+    for _, card in ipairs(self.transcript:pending()) do -- a replay may have made new ones
       self.transcript:touch(card)
     end
     done(refusal)

@@ -44,6 +44,7 @@
 ---@field package calls table<string, langstage.Block>
 ---@field package open table<string, langstage.Block>
 ---@field package texts table<string, langstage.Block>
+---@field package said? { block: langstage.Block, pieces: string[] } The agent's last message
 ---@field package nodes table<string, table>
 ---@field package inputs table<string, langstage.CardInput>
 local Transcript = {}
@@ -114,6 +115,11 @@ function Transcript:add_text(frame)
     block.pieces, self.texts[key] = {}, block
   end
   table.insert(block.pieces, frame.content)
+  if block.depth == 0 then
+    self.said = self.said and self.said.block == block and self.said
+      or { block = block, pieces = {} }
+    table.insert(self.said.pieces, frame.content)
+  end
   self:touch(block)
 end
 
@@ -246,10 +252,20 @@ function on.rewound(transcript, frame)
   transcript:drop_from(frame.turn)
 end
 
-for _, kind in ipairs({ "steer", "custom", "status", "report" }) do
+for _, kind in ipairs({ "steer", "custom", "status" }) do
   on[kind] = function(transcript, frame)
     transcript:add(kind, frame)
   end
+end
+
+--- A report usually repeats the last message, and then takes its place.
+function on.report(transcript, frame)
+  local said = transcript.said
+  if said and vim.trim(table.concat(said.pieces)) == vim.trim(frame.content) then
+    said.block.hidden = true
+    transcript:touch(said.block)
+  end
+  transcript:add("report", frame)
 end
 
 function on.auto_approved(transcript, frame)

@@ -1,12 +1,16 @@
 --- One project: its server, the agent's status and its conversations.
 local Connection = require("langstage.server.connection")
 local Conversation = require("langstage.model.conversation")
+local apply_edit = require("langstage.editor.apply_edit")
 local buffers = require("langstage.editor.buffers")
 local config = require("langstage.config")
 local events = require("langstage.events")
 local launch = require("langstage.server.launch")
 local requests = require("langstage.editor.requests")
 local storage = require("langstage.storage")
+local trust = require("langstage.server.trust")
+
+local UNTRUSTED = "This directory is not trusted."
 
 ---@class langstage.Agent
 ---@field spec? string
@@ -102,15 +106,16 @@ function Workspace:settings()
   }
 end
 
---- A conversation belongs to one agent, so this begins a new one.
+--- A conversation belongs to one agent, so this begins a new one, unless it is that agent's.
 ---@param agent langstage.Agent
 function Workspace:use(agent)
+  local returning = agent.spec and agent.spec == self.current:other_agent()
   self.agent = agent
   if self.connection then
     local settings = { langstage = self:settings() }
     self.connection:notify("workspace/didChangeConfiguration", { settings = settings })
   end
-  self:select()
+  self:select(returning and self.current.id or nil)
 end
 
 ---@private
@@ -123,7 +128,7 @@ end
 ---@private
 function Workspace:handlers()
   return vim.tbl_extend("error", requests, {
-    ["workspace/applyEdit"] = buffers.apply_edit,
+    ["workspace/applyEdit"] = apply_edit,
     ["langstage/status"] = function(_, status)
       self:set_status(status)
     end,
@@ -138,12 +143,18 @@ function Workspace:handlers()
   })
 end
 
+---@private
+function Workspace:may_run()
+  return self.connection or self.command or trust.has(self.root)
+end
+
 --- Starts the server if it is not running.
 ---@return langstage.Connection
 function Workspace:connect()
   if self.connection then
     return self.connection
   end
+  assert(self:may_run(), UNTRUSTED)
   self:set_status({ state = "loading" })
   self.connection = Connection.start({
     command = self.command or launch.command(self.root),
@@ -171,6 +182,9 @@ end
 ---@param reply langstage.Reply
 ---@param on_frames? fun(frames: table[])
 function Workspace:request(method, params, reply, on_frames)
+  if not self:may_run() then
+    return reply({ message = UNTRUSTED })
+  end
   self:connect():request(method, params, reply, on_frames)
 end
 

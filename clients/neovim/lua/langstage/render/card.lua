@@ -38,7 +38,7 @@ local function add_question(list, bar, question, answer)
   local required = { question.required and " (required)" or "", "LangStageMuted" }
   local options = question.kind == "boolean" and { true, false } or question.options
   if question.kind == "text" or question.kind == "number" or not options then
-    local empty = { "<CR> to enter a " .. question.kind, "LangStageMuted" }
+    local empty = { question.kind, "LangStageMuted" }
     local value = answer == nil and empty or { json.text(answer) }
     table.insert(list, { bar, label, required, target = target })
     table.insert(list, { bar, { "  > ", "LangStageKey" }, value, target = target })
@@ -52,8 +52,8 @@ end
 
 local function add_form(list, bar, card)
   local form = card.frame.form
-  if form.markdown then
-    Markdown.new(form.markdown):rows(list)
+  for _, row in ipairs(Markdown.new(form.markdown):rows({})) do
+    table.insert(list, { { "  " }, row[1], bar = bar, line = row.line, code = row.code })
   end
   for _, block in ipairs(form.codeBlocks or {}) do
     rows.literal(list, block.value, { bar = bar, highlight = "LangStageValue" })
@@ -62,7 +62,11 @@ local function add_form(list, bar, card)
     for _, question in ipairs(form.questions) do
       add_question(list, bar, question, M.answers(card)[question.id])
     end
-    table.insert(list, { bar, { "[ Submit ]", "LangStageKey" }, target = { kind = "submit" } })
+    local hint = { "  <CR> chooses, fills in and submits", "LangStageMuted" }
+    table.insert(
+      list,
+      { bar, { "[ Submit ]", "LangStageKey" }, hint, target = { kind = "submit" } }
+    )
   else
     for _, question in ipairs(form.questions) do
       table.insert(list, { bar, { question.label or question.id } })

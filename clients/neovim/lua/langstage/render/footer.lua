@@ -50,9 +50,13 @@ local function activity(conversation)
     local loading = conversation.workspace.status.state == "loading"
     local text = loading and "Loading the agent" or "Working"
     table.insert(list, hints.add({ { "◐ ", "LangStageWarning" }, { text } }, "stop"))
+  elseif conversation:other_agent() then
+    table.insert(list, note("This conversation is with another agent."))
+    table.insert(list, button("Switch to it", "agent " .. conversation:other_agent()))
+    table.insert(list, button("New conversation", "new"))
   elseif pending > 1 then
     table.insert(list, hints.add(hints.add({ DOT }, "approve all"), "reject all"))
-  elseif #transcript.blocks == 0 and conversation.workspace.status.state == "ready" then
+  elseif conversation.blank and conversation.workspace.status.state == "ready" then
     table.insert(list, note("Write to your agent below. @ attaches a file."))
     if conversation.workspace.agent.demo then
       table.insert(list, note('Try "use a tool", "think" or "ask me".'))

@@ -7,6 +7,7 @@ local M = {}
 ---@class langstage.Row
 ---@field [integer] { [1]: string, [2]: string? }
 ---@field line? string A highlight for the whole line
+---@field bar? { [1]: string, [2]: string } Drawn over its first columns, which stay markdown
 ---@field target? langstage.Target
 ---@field code? fun(): string[] The code block that this row is part of
 

@@ -32,7 +32,7 @@ local function look_alike(a, b)
       return false
     end
   end
-  return a.line == b.line
+  return a.line == b.line and vim.deep_equal(a.bar, b.bar)
 end
 
 ---@param row langstage.Row
@@ -81,8 +81,9 @@ function Canvas.write(buffer, first, removed, rows, depth)
       local mark = { end_col = span[2], hl_group = span[3] }
       vim.api.nvim_buf_set_extmark(buffer, NAMESPACE, line, span[1], mark)
     end
-    if row.line then
-      vim.api.nvim_buf_set_extmark(buffer, NAMESPACE, line, 0, { line_hl_group = row.line })
+    if row.line or row.bar then
+      local mark = { line_hl_group = row.line, virt_text = { row.bar }, virt_text_pos = "overlay" }
+      vim.api.nvim_buf_set_extmark(buffer, NAMESPACE, line, 0, mark)
     end
   end
 end
@@ -139,9 +140,10 @@ end
 --- Works back from the end, where changes usually are, until nothing is left to draw.
 ---@private
 ---@param dirty table<langstage.Block, true>
+---@return table<langstage.Block, true> unfinished
 function Canvas:update(dirty)
   local below, left = #self.footer, vim.tbl_count(dirty)
-  local ends, folds = {}, {}
+  local ends, folds, unfinished = {}, {}, {}
   for index = #self.blocks, 1, -1 do
     if left == 0 then
       break
@@ -155,7 +157,7 @@ function Canvas:update(dirty)
       end
       self:patch(old or {}, rows, below, block.depth)
       self.drawn[block], left = rows, left - 1
-      dirty[block] = block.pieces and #block.pieces > 0 or nil
+      unfinished[block] = block.pieces and #block.pieces > 0 or nil
     end
     ends[block] = below
     below = below + #self.drawn[block]
@@ -164,6 +166,7 @@ function Canvas:update(dirty)
     end
   end
   self:fold(folds)
+  return unfinished
 end
 
 --- Makes the next `draw` begin from nothing, as a new window needs for its folds.
@@ -187,7 +190,7 @@ function Canvas:draw(transcript, footer)
   end
   self:patch(self.footer, footer, 0, 0)
   self.footer = footer
-  self:update(transcript.dirty)
+  transcript.dirty = self:update(transcript.dirty)
   vim.bo[self.buffer].modifiable = false
   for _, window in ipairs(windows) do
     if not places[window] then

@@ -142,6 +142,16 @@ local function open_source()
   end
 end
 
+--- A closed fold as one line, without its empty fields.
+---@return string
+function M.foldtext()
+  local lines = vim.fn.getline(vim.v.foldstart, math.min(vim.v.foldend, vim.v.foldstart + 40))
+  local kept = vim.iter(lines):map(vim.trim):filter(function(line)
+    return not (line:find(': [%[{"][%]}"],?$') or line:find(": null,?$") or line:find('^"id"'))
+  end)
+  return (" "):rep(vim.fn.indent(vim.v.foldstart)) .. rows.brief(kept:join(" "), 200)
+end
+
 function M.open()
   scratch.close(buffer)
   buffer, sections, status =
@@ -152,6 +162,7 @@ function M.open()
   local beside = buffers.window()
   vim.api.nvim_open_win(buffer, true, { split = beside and "below" or "left", win = beside or -1 })
   vim.cmd("setlocal shiftwidth=2 foldmethod=indent foldlevel=3 nonumber nowrap winfixbuf")
+  vim.wo[0][0].foldtext = "v:lua.require'langstage.ui.inspector'.foldtext()"
   vim.bo.undolevels, vim.bo.filetype = -1, "langstage_state"
   refresh()
 end

@@ -98,7 +98,7 @@ function M.draw()
     vim.env.LANGSTAGE_SOCKET = link.socket
   end
   if M.canvas and #vim.fn.win_findbuf(M.canvas.buffer) > 0 then
-    set_bar(M.canvas.buffer, status.chat_bar(conversation))
+    set_bar(M.canvas.buffer, status.chat_bar(conversation, vim.fn.winwidth(M.window() or 0)))
     M.canvas:draw(conversation.transcript, footer(conversation))
     if next(conversation.transcript.dirty) then
       queued = true
@@ -131,6 +131,10 @@ function M.follow()
   end
 end
 
+local function announce(command, summary)
+  notify.info(("Decision needed (:LangStage %s): %s"):format(command, summary.title or ""))
+end
+
 local function dress(window, options)
   for name, value in pairs(vim.tbl_extend("force", WINDOW, options)) do
     vim.wo[window][0][name] = value
@@ -154,9 +158,12 @@ local function create_chat()
   vim.bo[buffer].formatlistpat = [[^\s*\([│┃·✓✗◐○*+-]\|\d\+\.\) ]] -- what wrapped text hangs under
   M.canvas = Canvas.new(buffer)
   keys.for_chat(buffer)
-  vim.api.nvim_create_autocmd("BufWinEnter", {
+  vim.api.nvim_create_autocmd({ "BufWinEnter", "BufReadCmd" }, {
     buffer = buffer,
-    callback = function()
+    callback = function(event)
+      if event.event == "BufReadCmd" then -- :edit drops the text and its syntax
+        vim.bo[buffer].syntax = "langstage"
+      end
       M.canvas:invalidate()
       draw_soon()
     end,
@@ -206,7 +213,12 @@ function M.focus()
   vim.cmd.startinsert({ bang = true })
 end
 
+--- Closing answers nothing, so this says what is still waiting.
 function M.close()
+  local shown = window_of(prompt) or window_of(M.canvas)
+  if shown and #assert(M.conversation).transcript:pending() > 0 then
+    announce("open", M.conversation:summary())
+  end
   if M.has_focus() then
     vim.cmd.stopinsert()
   end
@@ -247,8 +259,7 @@ end)
 events.on("waiting", function(_, summary)
   local current = M.conversation and M.conversation.id == summary.id
   if not (current and M.window()) then
-    local command = current and "open" or "switch"
-    notify.info(("Decision needed (:LangStage %s): %s"):format(command, summary.title))
+    announce(current and "open" or "switch", summary)
   end
 end)
 

@@ -16,9 +16,12 @@ function Prompt.new()
   local self = setmetatable({ buffer = scratch.buffer("prompt") }, Prompt)
   vim.bo[self.buffer].bufhidden = "hide"
   vim.bo[self.buffer].completeopt = "menuone,noselect"
-  vim.api.nvim_buf_attach(self.buffer, false, {
-    on_lines = function()
-      self:store()
+  self:listen()
+  vim.api.nvim_create_autocmd("BufReadCmd", { -- :edit empties the buffer and drops its listeners
+    buffer = self.buffer,
+    callback = function()
+      self:show(assert(self.conversation))
+      self:listen()
     end,
   })
   vim.api.nvim_create_autocmd({ "TextChangedI", "TextChangedP" }, {
@@ -37,6 +40,15 @@ function Prompt.new()
     end,
   })
   return self
+end
+
+---@package
+function Prompt:listen()
+  vim.api.nvim_buf_attach(self.buffer, false, {
+    on_lines = function()
+      self:store()
+    end,
+  })
 end
 
 ---@package

@@ -37,8 +37,9 @@ function M.item(text, highlight)
 end
 
 ---@param conversation langstage.Conversation
+---@param width integer
 ---@return string
-function M.chat_bar(conversation)
+function M.chat_bar(conversation, width)
   local workspace, todos = conversation.workspace, conversation.transcript.todos
   local summary, right = conversation:summary(), {}
   if todos and #todos.frame.todos > 0 then
@@ -50,8 +51,10 @@ function M.chat_bar(conversation)
   local agent = summary.agentSpec or workspace.status.agentSpec
   table.insert(right, agent and vim.fs.basename(agent))
   table.insert(right, M.summary(workspace))
-  local title = M.item(summary.title or "New conversation")
-  return (" %s%%< %%=%s "):format(title, M.item(table.concat(right, " · "), "LangStageMuted"))
+  local state = table.concat(right, " · ")
+  local room = math.max(width - vim.api.nvim_strwidth(state) - 5, 12)
+  local title = M.item(rows.brief(summary.title or "New conversation", room))
+  return (" %s%%< %%=%s "):format(title, M.item(state, "LangStageMuted"))
 end
 
 ---@param conversation langstage.Conversation
