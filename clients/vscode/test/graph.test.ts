@@ -10,6 +10,16 @@ test("switching agents, subagents, and the graph view", async ({ open }) => {
   await editor.send("hello");
   await editor.replied("Heard: hello");
 
+  await test.step("the node that waits, and the one that failed", async () => {
+    await page.getByRole("button", { name: "Show the Graph and State" }).click();
+    await editor.send("ask value");
+    await expect(node("tools, waiting")).toBeVisible();
+    await editor.button("Approve").click();
+    await editor.replied("Got: true");
+    await editor.send("fail");
+    await expect(node("model, failed")).toBeVisible();
+  });
+
   await test.step("the code lens starts a conversation with a deep agent", async () => {
     await editor.openFile("deep.py");
     await page.getByRole("button", { name: "Chat with this agent" }).click();

@@ -241,7 +241,7 @@ export class Editor {
 
   /** Picks from the open quick pick. */
   async pick(label: string): Promise<void> {
-await expect(this.quickInput.locator(".quick-input-box input")).not.toHaveValue(/^>/);
+    await expect(this.quickInput.locator(".quick-input-box input")).not.toHaveValue(/^>/);
     await this.quickInput.locator(".label-name", { hasText: label }).first().click();
   }
 

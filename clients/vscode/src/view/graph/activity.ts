@@ -8,11 +8,25 @@ export interface NodeActivity {
 }
 
 export class Activity {
-  readonly nodes = new Map<string, NodeActivity>();
+  private readonly nodes = new Map<string, NodeActivity>();
   /** The node of each run that has not ended. A node can run several times at once. */
   private readonly open = new Map<string, string>();
 
+  private outcome?: Outcome;
+
+  /** A node that paused or failed has ended too. The state's `next` tells it from the others. */
+  snapshot(next: string[]): Map<string, NodeActivity> {
+    const { outcome } = this;
+    const nodes = new Map(this.nodes);
+    if (outcome === "interrupted" || outcome === "error") {
+      for (const id of next) nodes.set(id, { runs: 0, ms: 0, state: outcome });
+    }
+    return nodes;
+  }
+
   add(frame: Frame): void {
+    if (frame.type === "turn_end") this.outcome = frame.outcome;
+    else if (!frame.type.startsWith("node_")) this.outcome = undefined;
     if (frame.type === "rewound" || (frame.type === "turn_start" && !frame.decisions)) {
       this.nodes.clear();
       this.open.clear();

@@ -1,6 +1,6 @@
 // Places the graph with dagre. Each subgraph is laid out by itself, and is then one large node of
 // its parent, because dagre cannot end an edge on a cluster.
-import dagre from "@dagrejs/dagre";
+import dagre, { type NodeLabel } from "@dagrejs/dagre";
 import type { Graph, GraphEdge, GraphNode } from "../../protocol";
 
 type Point = { x: number; y: number };
@@ -58,9 +58,26 @@ export function layOut(graph: Graph, measure: (text: string) => number, parent?:
       return { ...box, x: x - box.width / 2, y: y - box.height / 2 };
     }),
     edges: edges.map(({ edge, key }) => {
+      if (key.v === key.w) return loop(edge, level.node(key.v));
       const { points = [], x = 0, y = 0 } = level.edge(key);
       return { edge, points, label: edge.label ? { x, y } : undefined };
     }),
+  };
+}
+
+/** An edge from a node to itself. Dagre leaves room for it on the right, but routes it badly. */
+function loop(edge: GraphEdge, { x = 0, y = 0, width }: NodeLabel): Layout["edges"][number] {
+  const [side, far] = [x + width / 2, x + width / 2 + 22];
+  const points = [
+    { x: side, y: y - 7 },
+    { x: far, y: y - 12 },
+    { x: far, y: y + 12 },
+    { x: side, y: y + 7 },
+  ];
+  return {
+    edge,
+    points,
+    label: edge.label ? { x: far + edge.label.length * 3.5 + 4, y } : undefined,
   };
 }
 

@@ -11,7 +11,7 @@ const host = remote<GraphCalls>();
 const drawing = signal<GraphEvents["graph"]>({});
 const snapshot = signal<GraphEvents["state"]>({});
 let activity = new Activity();
-const nodes = signal(activity.nodes);
+const nodes = signal(activity.snapshot([]));
 
 function GraphPane() {
   const { graph, problem = "Loading the graph…" } = drawing.value;
@@ -41,11 +41,14 @@ function StatePane() {
 
 listen<GraphEvents>({
   graph: (data) => (drawing.value = data),
-  state: (data) => (snapshot.value = data),
+  state: (data) => {
+    snapshot.value = data;
+    nodes.value = activity.snapshot(data.state?.next ?? []);
+  },
   frames: ({ frames, replay }) => {
     if (replay) activity = new Activity();
     for (const frame of frames) activity.add(frame);
-    nodes.value = new Map(activity.nodes);
+    nodes.value = activity.snapshot([]);
   },
 });
 render(
