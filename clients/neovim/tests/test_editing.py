@@ -25,11 +25,11 @@ local function place(line, column)
   local first, last = { line = line, character = column }, { line = line, character = column + 5 }
   return { uri = uri, range = { start = first, ["end"] = last } }
 end
-local abilities = { positionEncoding = "utf-8", definitionProvider = true, referencesProvider = true }
+local offers = { positionEncoding = "utf-8", definitionProvider = true, referencesProvider = true }
 local function request(method, params, reply)
   local hit = params and params.position and params.position.character == 15
   reply(nil, ({
-    initialize = { capabilities = abilities },
+    initialize = { capabilities = offers },
     ["textDocument/definition"] = place(0, 15),
     ["textDocument/references"] = hit and { place(0, 15), place(1, 6) } or {},
   })[method])
