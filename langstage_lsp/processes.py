@@ -27,3 +27,19 @@ def kill_tree(pid: int) -> None:
     kill_group(pid)
     with contextlib.suppress(psutil.Error):
         psutil.Process(pid).kill()
+
+
+class Children:
+    """Processes that may outlive their parent. psutil notices when an id is used again."""
+
+    def __init__(self) -> None:
+        self._known: list[psutil.Process] = []
+
+    def add(self, pid: int) -> None:
+        self._known = list(filter(psutil.Process.is_running, self._known))
+        with contextlib.suppress(psutil.Error):
+            self._known.append(psutil.Process(pid))
+
+    def kill(self) -> None:
+        for child in filter(psutil.Process.is_running, self._known):
+            kill_tree(child.pid)

@@ -9,7 +9,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 import attrs
 
 from langstage_lsp import protocol
-from langstage_lsp.protocol import frames, inputs, methods, params, refusals
+from langstage_lsp.protocol import agents, frames, inputs, methods, params, refusals
 from langstage_lsp.protocol.codec import wire_name
 
 TARGET = Path(__file__).parents[1] / "clients/vscode/src/protocol.ts"
@@ -18,7 +18,7 @@ ALIASES = {
     "Outcome": frames.Outcome,
     "Verb": inputs.Verb,
     "Scope": inputs.Scope,
-    "Feature": params.Feature,
+    "Feature": agents.Feature,
     "Reason": refusals.Reason,
 }
 SCALARS = {

@@ -19,7 +19,7 @@ from langstage_lsp.cli.output.view import View
 from langstage_lsp.config.settings import Overrides
 from langstage_lsp.conversations.host import Host
 from langstage_lsp.conversations.spawn import Process
-from langstage_lsp.protocol.params import Status
+from langstage_lsp.protocol.agents import Status
 from langstage_lsp.storage.folders import state_folder
 
 

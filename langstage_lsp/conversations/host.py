@@ -16,11 +16,12 @@ from langstage_lsp.conversations.spawn import Process
 from langstage_lsp.conversations.supervisor import Supervisor
 from langstage_lsp.conversations.turn import AGENT_CHANGED, Message, Resume, Turn
 from langstage_lsp.conversations.watchers import Sink
+from langstage_lsp.protocol.agents import AgentState, Feature, Graph, Status
 from langstage_lsp.protocol.calls import CallFailed
 from langstage_lsp.protocol.codec import structure
 from langstage_lsp.protocol.frames import Error, Frame, Interrupt, Outcome, TurnStart, joined
 from langstage_lsp.protocol.inputs import Attachment, Decision
-from langstage_lsp.protocol.params import AgentState, Feature, Graph, Status, Summary
+from langstage_lsp.protocol.params import Summary
 from langstage_lsp.protocol.pipe import Question
 from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.storage.database import StorageError

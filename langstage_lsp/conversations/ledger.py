@@ -13,7 +13,7 @@ from langstage_lsp.storage.records import Fingerprint, Record
 from langstage_lsp.storage.transcripts import Transcripts
 
 CANCELLED = "The user cancelled this call before it finished."
-ABANDONED = "The user cancelled this call, and it did not run."
+ABANDONED = "The user cancelled this call while the agent waited for a decision."
 INTERRUPTED = "This call was cut off by an error. It may have run in part."
 UNANSWERED = "The agent left this call without a result."
 
@@ -82,6 +82,11 @@ class Ledger:
         record, position = self.record, None
         undelivered, record.undelivered = "\n\n".join(record.undelivered) or None, []
         record.memory, record.updated_ns = memory or record.memory, time.time_ns()
+        if record.memory.unfinished and not pause:
+            results = {
+                e.id: e.result for e in last if isinstance(e, f.ToolEnd) and e.status == "success"
+            }
+            record.memory = evolve(record.memory, results=results or None)
         closing: list[f.Frame] = []
         if not self.failure:
             record.questions, record.asked_by = pause or ([], None)

@@ -5,7 +5,6 @@ import contextlib
 import os
 import threading
 from collections.abc import Callable, Iterable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +59,10 @@ class _Watch(threading.Thread):
         super().__init__()
         self.folders = folders
         self.stopped = threading.Event()
-        self._report = partial(asyncio.get_running_loop().call_soon_threadsafe, on_save)
+        loop = asyncio.get_running_loop()
+        self._report: Callable[[set[str]], object] = lambda paths: loop.call_soon_threadsafe(
+            on_save, paths
+        )
 
     def is_set(self) -> bool:
         """watchfiles asks this to know when to stop."""

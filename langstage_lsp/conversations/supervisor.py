@@ -13,10 +13,10 @@ from langstage_lsp.conversations.events import Signal, background
 from langstage_lsp.conversations.sources import Sources, digest_on_disk
 from langstage_lsp.conversations.spawn import Process
 from langstage_lsp.conversations.worker import Worker
+from langstage_lsp.protocol.agents import Failure, Status
 from langstage_lsp.protocol.calls import Method
 from langstage_lsp.protocol.codec import dumps
 from langstage_lsp.protocol.digests import digest
-from langstage_lsp.protocol.params import Failure, Status
 from langstage_lsp.protocol.pipe import Load
 from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.storage.folders import state_folder
@@ -153,9 +153,9 @@ class Supervisor:
     async def _ready(self) -> Worker:
         self.start()
         self.refresh()
-        # A load that failed for want of its database is tried again.
-        retry = self.status.state == "failed" and self._load and self._load.checkpoints
-        if retry or (self._worker and not self._worker.alive):
+        # What failed the load, such as a missing package or a database, may be there by now.
+        failed = self._load and self.status.state == "failed"
+        if failed or (self._worker and not self._worker.alive):
             self._reload()
         while True:
             await self._settled.wait()

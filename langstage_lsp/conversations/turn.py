@@ -59,6 +59,7 @@ class Turn:
         self._playing: asyncio.Task[None] | None = None
         self._worker: Worker | None = None
         self._run: int | None = None
+        self._early_steering: list[str] = []
         self._began = False
         self._started_from: str | None = None
         self._work_done = False
@@ -115,7 +116,8 @@ class Turn:
     async def _converse(self, worker: Worker) -> pipe.Done:
         request = self.request
         if isinstance(request, Message):
-            done = await self._run_agent(worker, [request.content, *self._take_steering()])
+            self._early_steering += self._take_steering()
+            done = await self._run_agent(worker, [request.content, *self._early_steering])
         elif request.asked_by and self._agent.differs(request.asked_by, worker):
             raise Refusal("agentChanged", AGENT_CHANGED)
         else:
@@ -194,9 +196,9 @@ class Turn:
 
     async def _make_safe(self, worker: Worker, done: pipe.Done) -> None:
         """A tool that was stopped by force may have stranded a lock, or still be in C code."""
-        if done.tainted:
+        if done.restart:
             worker.outdated = True
-            if worker.turns == 1:
+            if worker.turns == 1 or done.restart == "now":
                 worker.kill(STOPPED_BY_FORCE)
                 await asyncio.shield(worker.ended)
 

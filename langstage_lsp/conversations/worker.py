@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from langstage_lsp.conversations.events import Signal, background
 from langstage_lsp.conversations.spawn import Process
-from langstage_lsp.processes import kill_group, kill_tree
+from langstage_lsp.processes import Children, kill_group, kill_tree
 from langstage_lsp.protocol import pipe
 from langstage_lsp.protocol.calls import Calls, Method
 from langstage_lsp.protocol.codec import structure
@@ -34,6 +34,7 @@ class Worker:
         self._process = process
         self._numbers = itertools.count(1)
         self._runs: dict[int, Listener] = {}
+        self._children = Children()
         self._why_ended: str | None = None
         self.ended = background(self._mourn())
         process.on_line = self._receive
@@ -78,6 +79,8 @@ class Worker:
             case pipe.Imported():
                 self.files[message.path] = message.digest
                 self.imported.emit()
+            case pipe.Spawned():
+                self._children.add(message.pid)
             case pipe.Loaded():
                 self.loaded.set_result(message)
             case _:
@@ -88,6 +91,7 @@ class Worker:
         kill_group(self._process.pid)
         # A child that left the group may hold the pipe open for ever.
         await asyncio.wait([self._process.drained], timeout=0.5)
+        self._children.kill()
         self._process.release()
         why = self._why_ended = self._why_ended or _cause(code)
         self.calls.fail_all(why)

@@ -1,5 +1,6 @@
 """Every `langstage/` method, with the types of its params and its result."""
 
+from langstage_lsp.protocol import agents
 from langstage_lsp.protocol import params as p
 
 REQUESTS: dict[str, tuple[type, type | None]] = {
@@ -21,14 +22,14 @@ REQUESTS: dict[str, tuple[type, type | None]] = {
     "langstage/connect": (p.Empty, None),
     "langstage/disconnect": (p.Empty, None),
     "langstage/agents": (p.Empty, p.AgentsResult),
-    "langstage/graph": (p.Empty, p.Graph),
-    "langstage/state": (p.ConversationParams, p.AgentState),
+    "langstage/graph": (p.Empty, agents.Graph),
+    "langstage/state": (p.ConversationParams, agents.AgentState),
 }
 
 NOTIFICATIONS: dict[str, type] = {"langstage/cancel": p.ConversationParams}
 
 SERVER_NOTIFICATIONS: dict[str, type] = {
-    "langstage/status": p.Status,
+    "langstage/status": agents.Status,
     "langstage/conversationsChanged": p.Empty,
     "langstage/link": p.Link,
 }

@@ -11,7 +11,6 @@ from langstage_lsp.protocol.inputs import Attachment, Decision, Scope
 from langstage_lsp.protocol.places import Diagnostic, Location, Position, Range
 
 Token = int | str
-Feature = Literal["rewind", "steer", "graph", "state"]
 
 
 def _short_name(_: object, attribute: "Attribute[Any]", value: str | None) -> None:
@@ -20,8 +19,8 @@ def _short_name(_: object, attribute: "Attribute[Any]", value: str | None) -> No
 
 
 def _positive(_: object, attribute: "Attribute[Any]", value: int | None) -> None:
-    if value is not None and value < 1:
-        raise ValueError(f"{attribute.name}: must be 1 or more")
+    if value is not None and not 1 <= value < 2**31:
+        raise ValueError(f"{attribute.name}: must be 1 or more, and fit an LSP integer")
 
 
 @frozen
@@ -29,7 +28,7 @@ class Empty:
     pass
 
 
-# Status and settings
+# Settings
 
 
 @frozen
@@ -42,29 +41,6 @@ class ClientSettings(CamelCase):
     configurable: dict[str, Any] | None = None
     socket: str | None = None
     auto_connect: bool | None = None
-
-
-@frozen
-class Checkpointer:
-    kind: str
-    durable: bool
-
-
-@frozen
-class Failure:
-    message: str
-    traceback: str | None = None
-
-
-@frozen
-class Status(CamelCase):
-    """`unsupported` lists what this agent's source cannot do. Clients hide those."""
-
-    state: Literal["unconfigured", "loading", "ready", "failed"]
-    agent_spec: str | None = None
-    checkpointer: Checkpointer | None = None
-    error: Failure | None = None
-    unsupported: list[Feature] | None = None
 
 
 # Turns and conversations
@@ -289,7 +265,7 @@ class Link:
     socket: str
 
 
-# The agent's graph
+# The project's agents
 
 
 @frozen
@@ -301,36 +277,3 @@ class Agent:
 @frozen
 class AgentsResult:
     agents: list[Agent]
-
-
-@frozen
-class GraphNode:
-    """`parent` is the node that holds this one's subgraph."""
-
-    id: str
-    name: str
-    parent: str | None = None
-    location: Location | None = None
-
-
-@frozen
-class GraphEdge:
-    source: str
-    target: str
-    conditional: bool
-    label: str | None = None
-
-
-@frozen
-class Graph:
-    nodes: list[GraphNode]
-    edges: list[GraphEdge]
-    mermaid: str
-
-
-@frozen
-class AgentState:
-    """`next` names the nodes that a paused agent would run."""
-
-    values: Any
-    next: list[str]

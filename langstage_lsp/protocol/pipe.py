@@ -4,14 +4,15 @@ from typing import Any, Literal
 
 from attrs import Factory, frozen
 
+from langstage_lsp.protocol.agents import Checkpointer, Failure, Feature
 from langstage_lsp.protocol.codec import dumps
 from langstage_lsp.protocol.effects import Effect, Verdict
 from langstage_lsp.protocol.frames import Error, Frame, Interrupt, Usage
-from langstage_lsp.protocol.params import Checkpointer, Failure, Feature
 
 EMPTY = ""  # the checkpoint of a thread that holds nothing yet
 DEFIED = 113  # the exit code of a worker in which a cancelled tool would not stop
 
+Restart = Literal["when idle", "now"]
 Shape = Literal["hitl", "tool_approval", "human", "form", "value", "breakpoint"]
 
 
@@ -30,12 +31,14 @@ class Memory:
     """Where the agent's next turn must start. A turn that is cut off only leaves this note.
 
     With `checkpoint` it starts there, and otherwise where the thread stands. With `unfinished`,
-    the last run stopped halfway, and its open tool calls are closed with that text.
+    the last run stopped halfway, and its open tool calls are closed with that text, or with their
+    `results` if they did finish.
     """
 
     thread: str
     checkpoint: str | None = None
     unfinished: str | None = None
+    results: dict[str, str] | None = None
 
 
 @frozen
@@ -117,6 +120,14 @@ class Imported:
 
 
 @frozen
+class Spawned:
+    """A child of the worker, which the front ends if the worker dies first."""
+
+    pid: int
+    type: Literal["spawned"] = "spawned"
+
+
+@frozen
 class Loaded:
     checkpointer: Checkpointer | None = None
     unsupported: list[Feature] | None = None
@@ -143,7 +154,7 @@ class Output:
 
 @frozen
 class Done:
-    """A `tainted` worker stopped something by force, and should be replaced."""
+    """A worker asks for a `restart` if it stopped something by force, or could not stop it."""
 
     run: int
     frames: list[Frame] = Factory(list)
@@ -151,7 +162,7 @@ class Done:
     usage: Usage | None = None
     error: Error | None = None
     stopped: bool = False
-    tainted: bool = False
+    restart: Restart | None = None
     type: Literal["done"] = "done"
 
 
@@ -175,7 +186,7 @@ class Reply:
 
 
 ToWorker = Load | Run | Interject | Stop | Call | Reply
-ToFront = Imported | Loaded | Began | Output | Done | Call | Reply
+ToFront = Imported | Spawned | Loaded | Began | Output | Done | Call | Reply
 
 
 def line(message: ToWorker | ToFront) -> bytes:

@@ -9,6 +9,7 @@ from lsprotocol import types
 
 from langstage_lsp.conversations.host import Host
 from langstage_lsp.conversations.watchers import Sink
+from langstage_lsp.protocol import agents
 from langstage_lsp.protocol import params as p
 from langstage_lsp.protocol.frames import Frame, Outcome, ToolStart, TurnEnd, TurnStart, joined
 from langstage_lsp.protocol.refusals import Refusal
@@ -82,11 +83,11 @@ def register(server: Server) -> None:
         await stored(id).rewind(id, params.turn, params.into)
 
     @server.feature("langstage/graph")
-    async def graph(_: p.Empty) -> p.Graph:
+    async def graph(_: p.Empty) -> agents.Graph:
         return await server.host.graph()
 
     @server.feature("langstage/state")
-    async def state(params: p.ConversationParams) -> p.AgentState:
+    async def state(params: p.ConversationParams) -> agents.AgentState:
         return await stored(params.conversation_id).state(params.conversation_id)
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import atexit
-import importlib
 import sys
 import traceback
 
@@ -13,9 +12,10 @@ from langstage_lsp.worker.channel import Channel
 def main(channel: Channel) -> None:
     with importing(without=("httpx._main",)):  # httpx's command line, with click and rich
         # Done before the front names the agent, and before the workspace could shadow anything.
+        from langstage_lsp.worker.graph import sync_middleware
         from langstage_lsp.worker.service import Service
 
-        importlib.import_module("langchain")
+        sync_middleware.allow()
         loop = asyncio.new_event_loop()
         service = Service(channel, loop)
         service.load(channel.wait_for_load())

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from langstage_lsp.protocol.params import AgentState, Checkpointer, Feature, Graph
+from langstage_lsp.protocol.agents import AgentState, Checkpointer, Feature, Graph
 from langstage_lsp.protocol.pipe import Question
 from langstage_lsp.worker.run import Run
 

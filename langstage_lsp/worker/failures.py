@@ -3,8 +3,8 @@
 import traceback
 from collections.abc import Collection
 
+from langstage_lsp.protocol.agents import Failure
 from langstage_lsp.protocol.frames import Error
-from langstage_lsp.protocol.params import Failure
 from langstage_lsp.protocol.values import readable
 
 

@@ -2,11 +2,11 @@
 
 import importlib
 import importlib.util
+import os
 import sys
 import sysconfig
 from collections.abc import Callable, Sequence
-from importlib.abc import MetaPathFinder
-from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 
@@ -18,12 +18,25 @@ _INSTALLED = ("site-packages", "dist-packages")
 _NOT_THE_USERS = (sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]))
 
 
-class OwnFiles(MetaPathFinder):
+class OwnFiles:
     """The user's files are those that are neither installed nor part of Python."""
 
     def __init__(self, send: Callable[[Imported], None]) -> None:
         self.paths: set[str] = set()
         self._send = send
+        usual = SourceFileLoader.get_code
+
+        def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
+            """Every import of a source file ends here, by name or by path."""
+            if not _is_own(path := os.path.abspath(loader.path)):
+                return usual(loader, name)
+            # Cached bytecode would miss an edit of the same size within the same second.
+            source = loader.get_data(path)
+            self.paths.add(path)
+            send(Imported(path, digest(source)))
+            return loader.source_to_code(source, path)
+
+        SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
 
     def add_import_paths(self, folders: Sequence[str]) -> None:
         """After the standard library, so that a stray `types.py` breaks nothing."""
@@ -32,8 +45,6 @@ class OwnFiles(MetaPathFinder):
         sys.path[place:place] = [
             folder for folder in dict.fromkeys(folders) if folder not in sys.path
         ]
-        if self not in sys.meta_path:
-            sys.meta_path.insert(0, self)
 
     def import_file(self, path: Path) -> ModuleType:
         """As a module of its package if it has one. Its siblings can be imported either way."""
@@ -49,40 +60,11 @@ class OwnFiles(MetaPathFinder):
         if _leads_to(name, path):
             return importlib.import_module(name)
         name = f"_agent_{path.stem.replace('.', '_')}"  # another module has the file's own name
-        spec = importlib.util.spec_from_file_location(
-            name, path, loader=_Loader(name, str(path), self)
-        )
+        spec = importlib.util.spec_from_file_location(name, path)
         assert spec and spec.loader
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
         return module
-
-    def note(self, path: str, source: bytes) -> None:
-        self.paths.add(path)
-        self._send(Imported(path, digest(source)))
-
-    def find_spec(
-        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        others = (finder for finder in sys.meta_path if finder is not self)
-        finds = (finder.find_spec for finder in others if hasattr(finder, "find_spec"))
-        spec = next(filter(None, (find(fullname, path, target) for find in finds)), None)
-        if spec and spec.origin and type(spec.loader) is SourceFileLoader and _is_own(spec.origin):
-            spec.loader = _Loader(fullname, spec.origin, self)
-        return spec
-
-
-class _Loader(SourceFileLoader):
-    """Uses no cached bytecode, which misses an edit of the same size within the same second."""
-
-    def __init__(self, name: str, path: str, own_files: OwnFiles) -> None:
-        super().__init__(name, path)
-        self._own_files = own_files
-
-    def get_code(self, fullname: str) -> CodeType:
-        source = self.get_data(self.path)
-        self._own_files.note(self.path, source)
-        return self.source_to_code(source, self.path)
 
 
 def _is_own(path: str) -> bool:

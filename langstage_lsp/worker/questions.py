@@ -49,8 +49,9 @@ def _about_actions(
 
 def _action(name: Any, args: Any, verbs: list[Any], description: Any) -> ActionRequest:
     known = [cast(Verb, verb) for verb in verbs if verb in _VERBS]
-    # LangChain's default description only repeats the name and the arguments.
+    # LangChain's default description says nothing that the card does not.
     own = str(description or "").partition(f"\n\nTool: {name}\nArgs: ")[0]
+    own = own.removesuffix("Tool execution requires approval")
     return ActionRequest(str(name), args or {}, known, own or None)
 
 

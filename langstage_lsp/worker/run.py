@@ -18,6 +18,7 @@ class Run:
         self.steering: list[str] = []
         self.usage: f.Usage | None = None
         self.work = Work()
+        self.ending = False  # what is left goes with `Done`
         self._send = send
         self._frames: list[f.Frame] = []
         self._timer: asyncio.TimerHandle | None = None
@@ -42,7 +43,7 @@ class Run:
         self.usage = f.total(self.usage, usage)
 
     def flush(self) -> None:
-        if frames := self.take_frames():
+        if not self.ending and (frames := self.take_frames()):
             self._send(pipe.Output(self.request.run, frames))
 
     def take_frames(self) -> list[f.Frame]:

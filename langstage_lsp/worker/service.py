@@ -15,7 +15,7 @@ from langstage_lsp.worker.failures import load_failure, run_error
 from langstage_lsp.worker.imports import OwnFiles
 from langstage_lsp.worker.opening import open_agent
 from langstage_lsp.worker.run import Run
-from langstage_lsp.worker.stopping import Threads, current_work, track_child_processes
+from langstage_lsp.worker.stopping import current_work, track_work
 
 
 class Service:
@@ -29,8 +29,7 @@ class Service:
         methods = {name: self._method(name) for name in ("forget", "fork", "graph", "state")}
         self._calls = Calls(channel.send, methods)
         front.connect(self._calls, loop)
-        loop.set_default_executor(Threads())
-        track_child_processes()
+        track_work(loop, on_child=lambda pid: channel.send(pipe.Spawned(pid)))
         channel.receiver = lambda message: loop.call_soon_threadsafe(self._receive, message)
 
     def load(self, load: pipe.Load) -> None:
@@ -93,8 +92,8 @@ class Service:
         stopped = run.work.stopping and error is not None
         # A failed step's other tools are still going too, though their calls are being closed.
         run.work.stopping = error is not None
-        tainted = error is not None and await run.work.stop(alone=len(self._runs) == 1)
+        restart = await run.work.stop(alone=len(self._runs) == 1) if error else None
         del self._runs[number]
         self._channel.send(
-            pipe.Done(number, run.take_frames(), questions, run.usage, error, stopped, tainted)
+            pipe.Done(number, run.take_frames(), questions, run.usage, error, stopped, restart)
         )

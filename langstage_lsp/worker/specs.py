@@ -34,7 +34,16 @@ def find(spec: str, own_files: OwnFiles, configurable: dict[str, Any]) -> Any:
     if isinstance(found, Runnable) or not callable(found):
         kind = type(found).__name__
         raise AgentError(f"`{name}` in {where} is a {kind}, not a graph. {_graphs_in(module)}")
-    return _call_factory(found, name, configurable)
+    try:
+        return _call_factory(found, name, configurable)
+    except RuntimeError as error:  # some factories call asyncio.run, and others need a loop
+        if "no running event loop" not in str(error):
+            raise
+
+    async def in_the_loop() -> Any:
+        return _call_factory(found, name, configurable)
+
+    return in_the_loop()
 
 
 async def build(found: Any, cleanup: contextlib.AsyncExitStack) -> Any:

@@ -2,22 +2,25 @@
 
 import asyncio
 import ctypes
+import multiprocessing
 import os
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from typing import Any
 
 from langstage_lsp.processes import kill_descendants, kill_tree
-from langstage_lsp.protocol.pipe import DEFIED
+from langstage_lsp.protocol.pipe import DEFIED, Restart
 
 _THREADS = 256  # asyncio's own pool has six on two cores, and each sync tool holds one
 _GRACE_SECONDS = 0.02
 _POLL_SECONDS = 0.002
 _DEFIANT_SECONDS = 1
+_JOINS = ("join", "_wait_for_tstate_lock", "poll")  # where threading and multiprocessing wait
 
 
 class Stopped(BaseException):
@@ -38,23 +41,30 @@ class Work:
         self._earlier_tasks = asyncio.all_tasks()
         self._lock = threading.Lock()
 
-    def perform(self, function: Callable[..., Any], *args: Any) -> Any:
-        thread = threading.get_ident()
-        try:
-            with self._lock:
-                self._threads.add(thread)
-            if self.stopping:
-                raise Stopped
-            return function(*args)
-        except SystemExit as request:  # it would take every other conversation with it
-            raise RuntimeError(f"the agent called sys.exit({request.code!r})") from request
-        finally:
-            with self._lock:
-                self._threads.discard(thread)
-                self.with_a_model.discard(thread)
+    def wrap(self, function: Callable[[], Any]) -> Callable[[], Any]:
+        """For another thread. Work that is handed over after the stop is clean-up, and runs."""
+        cleans_up = self.stopping
 
-    async def stop(self, alone: bool) -> bool:
-        """Stops all that it can. True if that took force, or if only a restart stops the rest.
+        def perform() -> Any:
+            thread, token = threading.get_ident(), current_work.set(self)
+            try:
+                with self._lock:
+                    self._threads.add(thread)
+                if self.stopping and not cleans_up:
+                    raise Stopped
+                return function()
+            except SystemExit as request:  # it would take every other conversation with it
+                raise RuntimeError(f"the agent called sys.exit({request.code!r})") from request
+            finally:
+                with self._lock:
+                    self._threads.discard(thread)
+                    self.with_a_model.discard(thread)
+                current_work.reset(token)
+
+        return perform
+
+    async def stop(self, alone: bool) -> Restart | None:
+        """Stops all that it can, and says how soon the process should be replaced.
 
         Tasks say nothing of their run, so they count only if it was `alone` in the process.
         """
@@ -67,12 +77,17 @@ class Work:
             await asyncio.sleep(_POLL_SECONDS)
         with self._lock:
             threads = self._threads - self.with_a_model
+            beyond_reach = any(map(_waits_for_a_stranger, threads))
             for thread in threads:
                 self._raise_in(thread)
-        children = [child for child in self.children if child.returncode is None]
-        for child in children:
-            kill_tree(child.pid)
-        return bool(tasks or threads or children)
+        for child in self.children:
+            if child.returncode is None:
+                kill_tree(child.pid)
+        # A child that has exited may have left a job behind, which ends with our process group.
+        children = self.children or (alone and multiprocessing.active_children())
+        if beyond_reach:
+            return "now"
+        return "when idle" if tasks or threads or children else None
 
     def _raise_in(self, thread: int) -> None:
         """A thread in a system call gets the exception as it wakes, and could still catch it."""
@@ -92,25 +107,27 @@ class Work:
 current_work: ContextVar[Work | None] = ContextVar("work", default=None)
 
 
-class Threads(ThreadPoolExecutor):
-    """The loop's default executor. It tells each run which threads are its own."""
+def track_work(loop: asyncio.AbstractEventLoop, on_child: Callable[[int], None]) -> None:
+    """Tells each run what it hands to any thread pool, and which processes it starts."""
+    submit, start = ThreadPoolExecutor.submit, subprocess.Popen.__init__
 
-    def __init__(self) -> None:
-        super().__init__(_THREADS)
-
-    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+    def submit_tracked(pool: ThreadPoolExecutor, fn: Any, /, *args: Any, **kwargs: Any) -> Any:
         if work := current_work.get():
-            return super().submit(work.perform, lambda: fn(*args, **kwargs))
-        return super().submit(fn, *args, **kwargs)
-
-
-def track_child_processes() -> None:
-    """asyncio's subprocesses start through Popen too."""
-    start = subprocess.Popen.__init__
+            return submit(pool, work.wrap(lambda: fn(*args, **kwargs)))
+        return submit(pool, fn, *args, **kwargs)
 
     def start_tracked(child: subprocess.Popen[Any], *args: Any, **kwargs: Any) -> None:
-        start(child, *args, **kwargs)
+        start(child, *args, **kwargs)  # asyncio's subprocesses start here too
+        on_child(child.pid)
         if work := current_work.get():
             work.children.append(child)
 
+    ThreadPoolExecutor.submit = submit_tracked  # type: ignore[method-assign, assignment]
     subprocess.Popen.__init__ = start_tracked  # type: ignore[method-assign, assignment]
+    loop.set_default_executor(ThreadPoolExecutor(_THREADS))
+
+
+def _waits_for_a_stranger(thread: int) -> bool:
+    """For a thread or a process that was not tracked, and so would go on."""
+    code = sys._current_frames()[thread].f_code
+    return code.co_name in _JOINS or "system" in code.co_names

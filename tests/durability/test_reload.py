@@ -86,3 +86,12 @@ def test_restart_frees_an_agent_that_hangs_at_import(launch, workspace):
     until((workspace / "hung").exists)
     host.request("langstage/restartAgent", {})
     assert (waiting.wait().outcome, host.status["state"]) == ("cancelled", "ready")
+
+
+def test_a_failed_load_is_tried_again_for_a_message(launch, workspace):
+    (workspace / "agent.py").write_text("from later.package import graph\n")
+    host = launch("agent.py:graph")
+    assert host.ready()["state"] == "failed"
+    (workspace / "later").mkdir()
+    (workspace / "later/package.py").write_text("from echo import graph\n")
+    assert host.send("now").text == "now"

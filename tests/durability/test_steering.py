@@ -7,6 +7,8 @@ from tests.support.waiting import until
 
 def steer(host, text):
     assert host.about("steer", content=text).refusal is None
+    if host.status["state"] == "ready":
+        host.about("state")  # a round trip to the agent, which then has the text
 
 
 def test_text_reaches_the_next_model_call(remembering, workspace, ran):
@@ -60,4 +62,25 @@ def test_text_never_answers_a_question_or_skips_a_breakpoint(launch, workspace, 
     steer(host, "yes")
     (workspace / "go").touch()
     assert (turn.wait().outcome, ran()) == ("interrupted", ["thinking"])
-    assert len(turn.of("steer")) + ("undelivered" in turn.frames[-1]) == 1
+    assert turn.frames[-1]["undelivered"] == "yes"
+
+
+def test_text_waits_while_the_next_node_calls_no_model(launch, workspace, ran):
+    host = launch("slow_gates.py:publishes")
+    turn = host.begin("first")
+    until(ran)
+    steer(host, "second")
+    (workspace / "go").touch()
+    turn.wait()
+    assert ran() == ["thinking", "published first", "thinking", "published second"]
+
+
+def test_text_reaches_an_agent_that_is_a_subgraph(launch, workspace, ran):
+    host = launch("memories.py:nested")
+    turn = host.begin("waits note")
+    until(ran)
+    steer(host, "stop")
+    (workspace / "go").touch()
+    assert (turn.wait().messages, ran()) == (["waits note|stop"], ["waiting"])
+    assert [frame["content"] for frame in turn.of("steer")] == ["stop"]
+    assert host.send("after").text == "waits note|stop|after"

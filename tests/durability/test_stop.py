@@ -30,6 +30,18 @@ def test_a_cancelled_message_is_forgotten_unless_a_tool_finished(remembering, ra
     assert host.about("watch").outcomes.count("cancelled") == 4
 
 
+@pytest.mark.parametrize("agent", ["nested", "nested_with_memory", "classic", "wrapped"])
+def test_finished_work_is_kept_wherever_the_graph_holds_it(launch, ran, agent):
+    host = launch(f"memories.py:{agent}")
+    turn = host.begin("note waits")
+    until(lambda: {"note", "waiting"} <= set(ran()))
+    host.about("state")  # a round trip to the agent, in which `note` returns
+    assert cancelled(host, turn).tools == [("note", "success"), ("waits", "error")]
+    for _ in range(2):
+        noted, closed = json.loads(host.send("results").text)
+        assert (noted, "cancelled" in closed) == ("noted", True)
+
+
 def test_cancel_ends_the_queue_and_a_cancelled_request_only_its_own_turn(launch):
     host = launch("fault_slow.py:graph")
     running = host.begin("drone").wait_for("content")
@@ -53,7 +65,20 @@ def test_a_turn_that_waits_for_the_agent_to_load_can_be_cancelled(launch, worksp
 
 
 @pytest.mark.parametrize(
-    "tool", ["sleeps", "swallows", "shrugs", "shields", "hogs", "spawns", "spawns_async", "shells"]
+    "tool",
+    [
+        "sleeps",
+        "swallows",
+        "shrugs",
+        "shields",
+        "hogs",
+        "spawns",
+        "spawns_async",
+        "shells",
+        "pools",
+        "forks",
+        "detaches",
+    ],
 )
 def test_a_stubborn_tool_is_stopped_with_its_processes(launch, ran, tool):
     host = launch("stubborn.py:graph")
@@ -87,7 +112,7 @@ def test_stopping_a_blocked_tool_spares_other_conversations(launch, workspace, r
     until(lambda: not alive(process))
 
 
-@pytest.mark.parametrize("tool", ["swallows", "shrugs"])
+@pytest.mark.parametrize("tool", ["swallows", "shrugs", "shells"])
 def test_other_turns_are_told_why_when_only_a_restart_will_do(launch, ran, tool):
     host = launch("stubborn.py:graph")
     turn, other = host.begin(tool), host.begin("waits", "c2")
@@ -105,3 +130,13 @@ def test_no_process_outlives_the_server(launch, ran, ending, tool):
     processes = host.processes()
     (host.process.stdin.close if ending == "stdin" else getattr(host.process, ending))()
     until(lambda: not any(map(alive, processes)))
+
+
+def test_a_detached_child_does_not_outlive_the_agent(launch, workspace, ran):
+    host = launch("stubborn.py:graph")
+    turn = host.begin("deserts")
+    child = psutil.Process(int(until(ran)[0]))
+    host.about("state")  # a round trip, so the server has heard of the child
+    (workspace / "go").touch()
+    assert turn.wait().outcome == "error"
+    until(lambda: not alive(child))

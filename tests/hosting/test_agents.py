@@ -47,6 +47,14 @@ DIALOGUES = {
     "shapes.py:preconfigured": {"a": ["red 1"], "b": ["red 2"]},
     "shapes.py:own_async_saver": {"one": ["one"], "two": ["one|two"]},
     "shapes.py:classic": {"a": ["Got: On tax."], "b": ["Got: On tax."]},
+    "shapes.py:canned": {"a": ["Orders only."], "b": ["Orders only."]},
+    "shapes.py:strings": {"a": ["a"], "b": ["a+a+b"]},
+    "shapes.py:plain_history": {"a": ["Reply 1."], "b": ["Reply 3."]},
+    "shapes.py:few_shot": {"a": ["Ready."]},
+    "shapes.py:logged": {"a": ["42"]},
+    "shapes.py:cached": {"a": ["Kept."], "b": ["Kept."]},
+    "shapes.py:judged": {"a": ["Got: 5"]},
+    "shapes.py:sync_middleware": {"a": ["Got: 55"]},
     "shapes.py:managed": {"a": ["Managed."]},
 }
 
@@ -81,6 +89,20 @@ def test_a_reply_that_middleware_checks_is_shown_only_as_checked(launch):
     host = launch("shapes.py:redacted")
     assert host.send("the team").messages == ["Write to the team"]
     assert host.send("team@example.com").messages == ["Write to [REDACTED_EMAIL]"]
+
+
+def test_the_agents_own_model_streams_under_middleware(launch):
+    assert launch("shapes.py:judged").send("go").of("content")[0]["content"] == "Got:"
+
+
+def test_a_call_with_unreadable_arguments_is_shown_as_failed(launch):
+    assert launch("shapes.py:garbled").send("go").tools == [("add", "error")]
+
+
+def test_a_checkpointer_that_is_only_in_memory_is_replaced(launch):
+    host = launch("shapes.py:saver_in_a_sync_factory")
+    host.send("one")
+    assert host.restart().send("two").text == "one|two"
 
 
 def test_a_handoff_ends_its_call(launch):

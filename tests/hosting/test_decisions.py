@@ -166,6 +166,26 @@ def test_a_breakpoint_names_the_next_node(launch, agent):
     assert host.decide("approve").messages == ["Shipped."]
 
 
+def test_a_breakpoint_beside_a_question_is_not_passed_by_answering_that(launch, ran):
+    host = launch("asking.py:beside")
+    assert paused(host).actions == ["ship"]
+    assert host.decide("approve").of("interrupt")[0]["value"] == "Deploy web?"
+    assert (host.decide("reject").outcome, ran()) == ("complete", [])
+
+
+def test_a_gate_that_is_loaded_by_path_counts_as_the_agents_source(launch, workspace):
+    (workspace / "plugin.py").write_text(
+        "from importlib import util\n"
+        "spec = util.spec_from_file_location('gate', 'approvals.py')\n"
+        "spec.loader.exec_module(gate := util.module_from_spec(spec))\n"
+    )
+    host = launch("plugin.py:gate.graph")
+    paused(host)
+    with (workspace / "approvals.py").open("a") as source:
+        source.write("graph = create_agent(model, [deploy])\n")
+    assert host.decide("reject").reason == "agentChanged"
+
+
 def test_a_breakpoint_after_the_last_node_asks_nothing(launch):
     assert launch("asking.py:after_last").send("go").outcome == "complete"
 

@@ -13,8 +13,8 @@ from langstage_lsp.cli.input.questions import Aside, Asker
 from langstage_lsp.cli.input.recall import remember
 from langstage_lsp.cli.output.view import Line
 from langstage_lsp.cli.session import Launch, Session, new_id
+from langstage_lsp.protocol.agents import Status
 from langstage_lsp.protocol.frames import Frame, Steer, TurnStart
-from langstage_lsp.protocol.params import Status
 from langstage_lsp.protocol.refusals import Refusal
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from langstage_lsp.authoring.faults import failing_line
 from langstage_lsp.authoring.specs import locate
+from langstage_lsp.protocol.agents import Failure, Status
 from langstage_lsp.protocol.frames import Error
-from langstage_lsp.protocol.params import Failure, Status
 from langstage_lsp.server.app import Server
 from langstage_lsp.server.authoring.agents import home_of
 from langstage_lsp.server.authoring.marks import error_on, text_of

@@ -10,7 +10,7 @@ import httpx
 from attrs import evolve
 from langgraph_sdk.sse import SSEDecoder, aiter_lines_raw
 
-from langstage_lsp.protocol.params import AgentState, Checkpointer, Feature, Graph
+from langstage_lsp.protocol.agents import AgentState, Checkpointer, Feature, Graph
 from langstage_lsp.protocol.pipe import Memory, Question
 from langstage_lsp.protocol.values import jsonable
 from langstage_lsp.worker.agui import interrupts

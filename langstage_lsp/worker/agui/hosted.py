@@ -18,12 +18,13 @@ from langstage_lsp.worker.agui.history import Json, prompt
 from langstage_lsp.worker.checkpoints.saver import CompactSqliteSaver
 from langstage_lsp.worker.failures import AgentError
 from langstage_lsp.worker.graph import memory
-from langstage_lsp.worker.graph.agent import GraphAgent, next_nodes
+from langstage_lsp.worker.graph.agent import GraphAgent
 from langstage_lsp.worker.graph.inputs import context_for
 from langstage_lsp.worker.graph.memory import thread_config
 from langstage_lsp.worker.graph.messages import identity
 from langstage_lsp.worker.graph.proposals import with_effects
 from langstage_lsp.worker.graph.savers import Saver
+from langstage_lsp.worker.graph.subgraphs import next_nodes
 from langstage_lsp.worker.graph.tracer import Tracer
 from langstage_lsp.worker.questions import breakpoint_question
 from langstage_lsp.worker.run import Run
@@ -55,12 +56,14 @@ class HostedAgent(GraphAgent):
         if not events.finished:
             raise graph.raised or AgentError(events.error or "The agent's events stopped short.")
         state = await self.compiled.aget_state(config, subgraphs=True)
+        if nodes := next_nodes(state):  # first, since any resume passes a breakpoint
+            return [breakpoint_question(nodes)]
         tasks = [task for task in state.tasks if task.name in state.next or not task.result]
         if asked := [interrupt for task in tasks for interrupt in task.interrupts]:
             events.translator.feed((), "values", state.values)
             events.translator.feed((), "updates", {"__interrupt__": asked})
             return await with_effects(self.compiled, events.translator)
-        return [breakpoint_question(nodes)] if (nodes := next_nodes(state)) else []
+        return []
 
     async def _begin(self, run: Run) -> list[BaseMessage]:
         """Returns what goes before the user's message."""

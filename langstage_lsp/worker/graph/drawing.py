@@ -17,7 +17,7 @@ from attrs import evolve
 from langgraph.graph import END, START, StateGraph
 from langgraph.pregel import Pregel
 
-from langstage_lsp.protocol.params import Graph, GraphEdge, GraphNode
+from langstage_lsp.protocol.agents import Graph, GraphEdge, GraphNode
 from langstage_lsp.protocol.places import Location, Position, Range
 from langstage_lsp.worker.graph.mermaid import mermaid
 

@@ -1,19 +1,17 @@
-"""Fits a user's text into a graph's own input, and finds a reply in state that has no messages."""
+"""Fits a user's text into a graph's own input."""
 
 import dataclasses
 import json
 from collections.abc import Mapping
-from typing import Any, get_args, get_origin
+from typing import Annotated, Any, NotRequired, Required, get_args, get_origin
 
-from langchain_core.messages import BaseMessage
+from langchain_core.messages import BaseMessage, HumanMessage
 from langgraph.channels import LastValue
 from langgraph.constants import START
 
-from langstage_lsp.protocol.values import fields_of, jsonable
 from langstage_lsp.worker.failures import AgentError
 
 _PROMPT_FIELDS = ("input", "question", "query", "prompt", "message", "user_input", "text")
-_REPLY_FIELDS = ("output", "answer", "response", "reply", "result")
 
 
 class Inputs:
@@ -26,11 +24,18 @@ class Inputs:
         self._argument = getattr(graph.channels.get(START), "ValueType", None)
         lists = [name for name, channel in self._fields.items() if _holds_messages(name, channel)]
         self.history = "messages" if "messages" in lists else next(iter(lists), None)
+        kind = self._fields[self.history].ValueType if self.history else None
+        self._item = _item_type(kind)
+        self.chats = bool(self.history) and self._item is not str
+        declared = getattr(builder, "output_schema", None) is not getattr(
+            builder, "state_schema", None
+        )
+        self.outputs: list[str] = list(graph.output_channels) if declared else []
         self.needs_history = isinstance(self._fields.get(self.history or ""), LastValue)
 
     def of(self, messages: list[BaseMessage]) -> Any:
         if self.history:
-            return {self.history: messages}
+            return {self.history: list(map(self._as_item, messages))}
         text = "\n\n".join(message.text for message in messages)
         if self._functional:
             if (get_origin(self._argument) or self._argument) is list:
@@ -39,6 +44,14 @@ class Inputs:
         if "__root__" in self._fields:
             return messages
         return _as_fields(text, self._fields) or {self._prompt_field(): text}
+
+    def _as_item(self, message: Any) -> Any:
+        """The user's message, in the form that the list's annotation asks for."""
+        if not isinstance(message, HumanMessage) or self._item not in (str, dict):
+            return message
+        return (
+            str(message.text) if self._item is str else {"role": "user", "content": message.content}
+        )
 
     def _prompt_field(self) -> str:
         texts = [name for name, channel in self._fields.items() if _may_be(channel.ValueType, str)]
@@ -50,14 +63,10 @@ class Inputs:
         return next((name for name in _PROMPT_FIELDS if name in texts), texts[0])
 
 
-def reply_in(update: Any) -> str:
-    """What a graph that returns no messages has to say: its last update."""
-    fields = fields_of(update) or {}
-    named = [fields[name] for name in _REPLY_FIELDS if isinstance(fields.get(name), str)]
-    value = jsonable(next(iter(named or fields.values())) if named or len(fields) == 1 else update)
-    if isinstance(value, str):
-        return value
-    return f"```json\n{json.dumps(jsonable(update), indent=2, ensure_ascii=False)}\n```"
+def message_lists(graph: Any) -> list[str]:
+    """Every list of messages in the state, whether or not it is an input."""
+    channels = getattr(getattr(graph, "builder", None), "channels", {})
+    return [name for name, channel in channels.items() if _holds_messages(name, channel)]
 
 
 def context_for(graph: Any, configurable: dict[str, Any]) -> Any:
@@ -87,6 +96,13 @@ def _holds_messages(name: str, channel: Any) -> bool:
         or "add_messages" in reducer
         or ("langchain_core.messages" in str(channel.ValueType) and "[" in str(channel.ValueType))
     )
+
+
+def _item_type(annotation: Any) -> Any:
+    first = next(iter(get_args(annotation)), None)
+    if get_origin(annotation) in (Annotated, Required, NotRequired):
+        return _item_type(first)
+    return get_origin(first) or first
 
 
 def _may_be(annotation: Any, kind: type) -> bool:

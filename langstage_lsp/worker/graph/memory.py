@@ -6,13 +6,12 @@ from attrs import frozen
 from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import CheckpointTuple
-from langgraph.constants import END
 
 from langstage_lsp.protocol.pipe import EMPTY, Memory
 from langstage_lsp.worker.checkpoints.saver import CompactSqliteSaver
 from langstage_lsp.worker.graph.inputs import Inputs
-from langstage_lsp.worker.graph.messages import unanswered_calls
 from langstage_lsp.worker.graph.savers import Saver
+from langstage_lsp.worker.graph.settling import settle
 
 CUT_OFF = "This call was cancelled or cut off before it finished."
 
@@ -42,17 +41,13 @@ async def prepare(graph: Any, saver: Saver, inputs: Inputs, memory: Memory) -> S
     latest = await latest_checkpoint(saver, memory.thread)
     if latest == EMPTY:
         return Start(EMPTY, [], branches=False)
-    checkpoint = memory.checkpoint or latest
-    if memory.unfinished and not memory.checkpoint:  # keeps the finished writes, drops the rest
-        settled = await graph.aupdate_state(thread_config(memory.thread), None, as_node=END)
-        checkpoint = latest = settled["configurable"]["checkpoint_id"]
-    lead: list[BaseMessage] = []
-    if inputs.history and (memory.unfinished or memory.checkpoint or inputs.needs_history):
+    if memory.unfinished and not memory.checkpoint:
+        await settle(graph, thread_config(memory.thread), memory)
+        latest = await latest_checkpoint(saver, memory.thread)
+    checkpoint, lead = memory.checkpoint or latest, list[BaseMessage]()
+    if inputs.needs_history:
         state = await graph.aget_state(thread_config(memory.thread, checkpoint))
-        history = state.values.get(inputs.history) or []
-        text = {"content": memory.unfinished or CUT_OFF}
-        lead = [result.model_copy(update=text) for result in unanswered_calls(history)]
-        lead = [*history, *lead] if inputs.needs_history else lead
+        lead = state.values.get(inputs.history) or []
     return Start(checkpoint, lead, branches=checkpoint != latest)
 
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from langstage_lsp.protocol.params import GraphEdge, GraphNode
+from langstage_lsp.protocol.agents import GraphEdge, GraphNode
 
 
 def mermaid(nodes: list[GraphNode], edges: list[GraphEdge]) -> str:

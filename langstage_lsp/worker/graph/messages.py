@@ -1,5 +1,6 @@
 """Reads LangChain messages, in all the forms that nodes return them."""
 
+import re
 import uuid
 from collections.abc import Iterator
 from typing import Any
@@ -16,6 +17,7 @@ from langstage_lsp.protocol.codec import dumps
 from langstage_lsp.protocol.values import fields_of, jsonable, readable
 
 USER_ID = "langstage-"  # marks the messages that the user sent
+_CHAT_KEY = re.compile("message|history|chat|conversation", re.IGNORECASE)
 _ROLES = ("assistant", "ai", "tool", "user", "human")
 
 
@@ -26,12 +28,22 @@ def user_message(content: Any) -> HumanMessage:
 def lists_in(update: Any) -> Iterator[list[Any]]:
     """Each list in a state or an update that may hold messages."""
     fields = None if _is_message(update) else fields_of(update)
-    for value in [update] if fields is None else fields.values():
+    for key, value in [("messages", update)] if fields is None else fields.items():
         value = getattr(value, "value", value) if type(value).__name__ == "Overwrite" else value
-        if _is_message(value):
-            yield [value]
-        elif isinstance(value, list | tuple) and value and _is_message(value[-1]):
-            yield value if isinstance(value, list) else list(value)
+        items = [value] if _is_message(value) else value
+        if not (isinstance(items, list | tuple) and items and _is_message(items[-1])):
+            continue
+        # Elsewhere, dicts with roles are more likely examples for a prompt.
+        if isinstance(items[-1], BaseMessage) or _CHAT_KEY.search(str(key)):
+            yield items if isinstance(items, list) else list(items)
+
+
+def is_prompt(item: Any, sent: list[Any]) -> bool:
+    """Whether the user sent it. An agent that keeps its own history may have dropped our id."""
+    if isinstance(key := identity(item), str) and key.startswith(USER_ID):
+        return True
+    message = as_message(item)
+    return isinstance(message, HumanMessage) and (not sent or message.content in sent)
 
 
 def identity(item: Any) -> object:

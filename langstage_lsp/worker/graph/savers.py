@@ -27,7 +27,7 @@ async def attach_saver(
 ) -> Saver:
     """A graph keeps its own checkpointer if that is durable, and gets ours if not."""
     saver: Saver
-    if _is_durable(graph.checkpointer):
+    if await _is_durable(graph.checkpointer):
         saver = await _made_async(graph.checkpointer)
     else:
         saver = _postgres(load, login, cleanup) if login else sqlite_saver(load, cleanup)
@@ -67,9 +67,13 @@ def _postgres(load: Load, login: "Login", cleanup: contextlib.AsyncExitStack) ->
     return saver
 
 
-def _is_durable(saver: object) -> bool:
-    if isinstance(connection := getattr(saver, "conn", None), sqlite3.Connection):
-        return bool(connection.execute("PRAGMA database_list").fetchone()[2])
+async def _is_durable(saver: Any) -> bool:
+    connection, files = getattr(saver, "conn", None), "PRAGMA database_list"
+    if isinstance(connection, sqlite3.Connection):
+        return bool(connection.execute(files).fetchone()[2])
+    if type(connection).__module__.startswith("aiosqlite"):
+        await saver.setup()
+        return bool((await saver.conn.execute_fetchall(files))[0][2])
     return isinstance(saver, BaseCheckpointSaver) and not isinstance(saver, InMemorySaver)
 
 

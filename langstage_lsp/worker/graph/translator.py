@@ -12,13 +12,12 @@ from langstage_lsp.protocol import frames as f
 from langstage_lsp.protocol.pipe import Question
 from langstage_lsp.protocol.values import fields_of, jsonable
 from langstage_lsp.worker.graph import messages
+from langstage_lsp.worker.graph.steering import AFTER_HOOKS, BEFORE_HOOKS
 from langstage_lsp.worker.graph.tracer import MODEL_CALL, PARENT, Tracer
 from langstage_lsp.worker.questions import question
 from langstage_lsp.worker.run import Run
 
 MODES = ["messages", "updates", "custom", "values", "tasks"]
-BEFORE_HOOKS = (".before_agent", ".before_model")
-AFTER_HOOKS = (".after_model", ".after_agent")
 _MIDDLEWARE_KEYS = ("lc_source", "lc_internal_call")
 
 Namespace = tuple[str, ...]
@@ -46,10 +45,10 @@ class Translator:
         self.paused_in: dict[str, Namespace] = {}  # by question
         self.states: dict[Namespace, Any] = {}
         self.at_breakpoint = False
-        self.replies = 0
-        self.spoke = False
+        self.said: dict[str, list[str]] = {}  # by message
+        self.replied = False
         self.state: Any = None
-        self.last_update: Any = None
+        self.updates: list[tuple[str, Any]] = []  # the root's, by node
         self._run = run
         self._tracer = tracer
         now = time.monotonic()
@@ -79,7 +78,16 @@ class Translator:
         return self._tracer.parents.get("|".join(namespace)) if namespace else None
 
     def say(self, text: str, node: str) -> None:
-        self._emit_text(_Shown(node, node, None), "", text)
+        """Unless this turn has said it already."""
+        if text.strip() not in ("".join(pieces).strip() for pieces in self.said.values()):
+            self._emit_text(_Shown(node, node, None), "", text)
+
+    def end_finished_calls(self) -> None:
+        """A node that runs several tools reports none of them if it is cut off."""
+        self._run.ending = True
+        for parent, id in list(self.open_calls):
+            if not self._redacts and (result := self._tracer.results.get(id)):
+                self._on_result(result, parent)
 
     def _on_model_output(self, message: BaseMessage, metadata: Mapping[str, Any]) -> None:
         call = metadata.get(MODEL_CALL)
@@ -115,9 +123,11 @@ class Translator:
             )
 
     def _on_updates(self, namespace: Namespace, parent: str | None, updates: Any) -> None:
-        if "__metadata__" in updates:  # replayed from before a pause
-            self._on_state((*namespace, uuid.uuid4().hex), updates)
-            return
+        if "__metadata__" in updates:  # from a node's cache, or replayed from before a pause
+            updates = {node: update for node, update in updates.items() if node != "__metadata__"}
+            if self._run.request.answers is not None:
+                self._on_state((*namespace, uuid.uuid4().hex), updates)
+                return
         for node, update in updates.items():
             if node == "__interrupt__":
                 for asked in filter(None, map(fields_of, update)):
@@ -126,7 +136,7 @@ class Translator:
                     self._on_interrupts(update)
                 continue
             if not namespace and update is not None:
-                self.last_update = node, update
+                self.updates.append((node, update))
             several = isinstance(update, list) and not any(messages.lists_in(update))
             for write in update if several else [update]:
                 self._on_write(write, _path([*namespace, node]), node, parent)
@@ -154,7 +164,7 @@ class Translator:
             self._run.emit(f.Todos(todos, parent))
 
     def _on_reply(self, reply: AIMessage, whole: _Shown) -> None:
-        self.replies += 1
+        self.replied = True
         reasoning, text = messages.parts(reply)
         if not (reply.id and reply.id in self._streamed) and not self._hidden(reply, text, whole):
             self._shown[whole.id] = whole
@@ -165,10 +175,18 @@ class Translator:
                 self.open_calls[whole.parent, id] = call["name"], time.monotonic()
                 args = jsonable(call["args"])
                 self._run.emit(f.ToolStart(id, call["name"], args, whole.node, whole.parent))
+        for broken in reply.invalid_tool_calls:  # no tool will run these
+            id, name = broken["id"] or uuid.uuid4().hex, broken["name"] or "?"
+            why = "The model wrote arguments that are not valid JSON."
+            self._run.emit(
+                f.ToolStart(id, name, jsonable(broken["args"]), whole.node, whole.parent)
+            )
+            self._run.emit(f.ToolEnd(id, name, why, "error", 0, whole.parent))
 
     def _on_result(self, result: ToolMessage, parent: str | None) -> None:
         if opened := self.open_calls.pop((parent, result.tool_call_id), None):
             name, since = opened
+            self._tracer.results.pop(result.tool_call_id, None)
             text, took = messages.result_text(result), _ms_since(since)
             self._run.emit(f.ToolEnd(result.tool_call_id, name, text, result.status, took, parent))
 
@@ -188,15 +206,14 @@ class Translator:
         if reasoning:
             self._run.emit(f.Reasoning(reasoning, shown.id, shown.node, shown.parent))
         if text:
-            self.spoke = True
+            self.said[shown.id] = shown.text
             shown.text.append(text)
             self._run.emit(f.Content(text, shown.id, shown.node, shown.parent))
 
     def _after_last_prompt(self, items: list[Any]) -> list[Any]:
         """A node may return the whole history. Nothing before the user's last message is news."""
         for index in reversed(range(len(items))):
-            key = messages.identity(items[index])
-            if isinstance(key, str) and key.startswith(messages.USER_ID):
+            if messages.is_prompt(items[index], self._run.request.messages):
                 return items[index + 1 :]
         return items
 

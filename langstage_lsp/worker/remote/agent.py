@@ -10,13 +10,14 @@ from langgraph.types import Command
 from langgraph_sdk.client import LangGraphClient
 from langgraph_sdk.errors import NotFoundError
 
-from langstage_lsp.protocol.params import AgentState, Checkpointer, Feature, Graph
+from langstage_lsp.protocol.agents import AgentState, Checkpointer, Feature, Graph
 from langstage_lsp.protocol.pipe import EMPTY, Question, Source
 from langstage_lsp.protocol.values import jsonable
 from langstage_lsp.worker.failures import AgentError
-from langstage_lsp.worker.graph.inputs import Inputs, reply_in
+from langstage_lsp.worker.graph.inputs import Inputs
 from langstage_lsp.worker.graph.memory import CUT_OFF, thread_config
 from langstage_lsp.worker.graph.messages import unanswered_calls, user_message
+from langstage_lsp.worker.graph.results import say_result
 from langstage_lsp.worker.graph.translator import MODES
 from langstage_lsp.worker.questions import breakpoint_question, question
 from langstage_lsp.worker.remote import assistant
@@ -199,13 +200,12 @@ class _ServerRun:
         if inputs.history:  # whatever a gap in the stream left out
             known = [m for m in state["values"].get(inputs.history) or [] if _has_id(m)]
             translator.feed((), "updates", {"": {inputs.history: known}})
+        if nodes := next_nodes(state):  # first, since any resume passes a breakpoint
+            return [breakpoint_question(nodes)]
         asked = {key: question(key, one["value"]) for key, one in waiting(state).items()}
         if questions := asked | translator.questions:  # only the stream has response schemas
             return [*questions.values()]
-        if nodes := next_nodes(state):
-            return [breakpoint_question(nodes)]
-        if not (inputs.history or translator.spoke) and translator.last_update:
-            translator.say(reply_in(translator.last_update[1]), translator.last_update[0])
+        say_result(translator, inputs, resumed=self._run.request.answers is not None)
         return []
 
     async def _cancel(self, streaming: asyncio.Task[None]) -> None:

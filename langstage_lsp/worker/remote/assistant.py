@@ -7,7 +7,7 @@ from langgraph.channels import LastValue
 from langgraph_sdk.client import LangGraphClient
 from langgraph_sdk.errors import NotFoundError, PermissionDeniedError
 
-from langstage_lsp.protocol.params import Graph, GraphEdge, GraphNode
+from langstage_lsp.protocol.agents import Graph, GraphEdge, GraphNode
 from langstage_lsp.worker.failures import AgentError
 from langstage_lsp.worker.graph.inputs import Inputs
 from langstage_lsp.worker.graph.mermaid import mermaid
@@ -24,6 +24,7 @@ class SchemaInputs(Inputs):
         self._functional = self.needs_history = False
         lists = [name for name, field in fields.items() if "HumanMessage" in str(field)]
         self.history = "messages" if "messages" in fields else next(iter(lists), None)
+        self.chats, self.outputs, self._item = bool(self.history), [], None
 
 
 async def only_graph(client: LangGraphClient) -> str:

@@ -90,11 +90,14 @@ def waiting(state: Any) -> dict[str, Any]:
 
 
 def next_nodes(state: Any) -> list[str]:
-    """The innermost ones, since a breakpoint may be in a subgraph."""
-    inner = [
-        node for task in state.get("tasks") or [] for node in next_nodes(task.get("state") or {})
-    ]
-    return list(dict.fromkeys(inner or state.get("next") or []))
+    """The innermost ones, but for those that have asked a question."""
+    nodes = []
+    for task in state.get("tasks") or []:
+        if (inner := task.get("state") or {}).get("next"):
+            nodes += next_nodes(inner)
+        elif task["name"] in state["next"] and not task.get("interrupts"):
+            nodes.append(task["name"])
+    return list(dict.fromkeys(nodes))
 
 
 def _real_id(thread: str, described: Any) -> str:

@@ -19,3 +19,4 @@ def build(ship=lambda state: log("shipped"), **breakpoints):
 gated = build(confirms("web"))
 before = build(interrupt_before=["ship"])
 after = build(interrupt_after=["think"])
+publishes = build(lambda state: log(f"published {state['messages'][-1].text}"))

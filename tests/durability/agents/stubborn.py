@@ -2,13 +2,15 @@
 
 import asyncio
 import contextlib
+import multiprocessing
 import os
 import re
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
-from fault_kit import log, obedient
+from fault_kit import log, obedient, wait_for_file
 from fault_slow import note, waits
 from scripted import Scripted
 
@@ -74,11 +76,50 @@ async def spawns_async():
     await (await asyncio.create_subprocess_exec(*SLEEPER)).wait()
 
 
+async def pools():
+    """Block in a thread pool of its own."""
+    await asyncio.get_running_loop().run_in_executor(ThreadPoolExecutor(), sleeps)
+
+
+async def forks():
+    """Leave a multiprocessing child going."""
+    multiprocessing.get_context("fork").Process(target=sleeps).start()
+    await asyncio.sleep(600)
+
+
+async def detaches():
+    """Leave a shell's background job going."""
+    subprocess.run("sleep 600 & echo $! >> ran.log", shell=True)
+    await asyncio.sleep(600)
+
+
+def deserts():
+    """Die, leaving a child in a session of its own."""
+    child = subprocess.Popen(["sleep", "600"], start_new_session=True)
+    log(str(child.pid))
+    wait_for_file("go", seconds=90)
+    os._exit(1)
+
+
 def shells():
     """Start a child without Popen."""
     os.system("echo $$ >> ran.log; exec sleep 600")
 
 
 graph = obedient(
-    note, waits, sleeps, swallows, shrugs, shields, thinks, hogs, spawns, spawns_async, shells
+    note,
+    waits,
+    sleeps,
+    swallows,
+    shrugs,
+    shields,
+    thinks,
+    hogs,
+    spawns,
+    spawns_async,
+    shells,
+    pools,
+    forks,
+    detaches,
+    deserts,
 )

@@ -71,3 +71,6 @@ def functional(inputs):
     greet().result()
     check().result()
     return {"messages": [AIMessage(json.dumps("after"))]}
+
+
+beside = fan_out(team=staged(interrupt_before=["ship"]), ask=confirms("web"))

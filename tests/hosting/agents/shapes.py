@@ -9,17 +9,30 @@ from typing import Annotated, TypedDict
 import aiosqlite
 from hand_built import chain, returns, speaks
 from langchain.agents import create_agent
-from langchain.agents.middleware import PIIMiddleware, before_model
+from langchain.agents.middleware import (
+    AgentMiddleware,
+    PIIMiddleware,
+    before_model,
+    wrap_model_call,
+    wrap_tool_call,
+)
 from langchain.tools import ToolRuntime, tool
 from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.messages import AIMessage, AnyMessage, ToolMessage
+from langchain_core.messages import (
+    AIMessage,
+    AIMessageChunk,
+    AnyMessage,
+    ToolMessage,
+    convert_to_openai_messages,
+)
+from langgraph.cache.memory import InMemoryCache
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.config import get_store
 from langgraph.func import entrypoint
 from langgraph.graph import START, MessagesState, StateGraph, add_messages
 from langgraph.prebuilt import ToolNode, tools_condition
 from langgraph.store.memory import InMemoryStore
-from langgraph.types import Command, Send
+from langgraph.types import CachePolicy, Command, Send
 from scripted import Scripted, call, prompts
 from tool_users import add, calling
 
@@ -226,3 +239,84 @@ def summarise() -> str:
 
 
 modelled_tool = create_agent(calling(call("summarise", "s")), [summarise])
+
+
+HELP = AIMessage("Orders only.")
+canned = chain(answer=lambda state: {"messages": [HELP]})
+strings = chain(
+    TypedDict("Strings", {"messages": Annotated[list[str], operator.add]}),
+    answer=lambda state: {"messages": ["+".join(state["messages"])]},
+)
+
+
+def as_dicts(state):
+    history = convert_to_openai_messages(state["messages"])
+    return {"messages": [*history, {"role": "assistant", "content": f"Reply {len(history)}."}]}
+
+
+plain_history = chain(NoReducer, answer=as_dicts)
+
+
+class Primed(MessagesState):
+    examples: list
+
+
+EXAMPLES = [{"role": "user", "content": "2 + 2"}, {"role": "assistant", "content": "4"}]
+few_shot = chain(Primed, prime=lambda state: {"examples": EXAMPLES}, answer=returns("Ready."))
+
+
+class Logged(Quiz):
+    log: str
+
+
+logged = (
+    StateGraph(Logged, output_schema=TypedDict("Out", {"answer": str}))
+    .add_sequence([("solve", lambda s: {"answer": "42"}), ("record", lambda s: {"log": "done"})])
+    .add_edge(START, "solve")
+    .compile()
+)
+cached = StateGraph(Quiz).add_node(
+    "solve", lambda s: {"answer": "Kept."}, cache_policy=CachePolicy(key_func=lambda _: "same")
+)
+cached = cached.add_edge(START, "solve").compile(cache=InMemoryCache())
+
+
+class Judge(AgentMiddleware):
+    async def awrap_model_call(self, request, handler):
+        await Scripted(reply=lambda _: "Private.").ainvoke("Which model?")
+        return await handler(request)
+
+    async def awrap_tool_call(self, request, handler):
+        await Scripted(reply=lambda _: "Private.").ainvoke("Is it safe?")
+        return await handler(request)
+
+
+judged = create_agent(calling(call("add", "sum", a=2, b=3)), [add], middleware=[Judge()])
+
+
+def saver_in_a_sync_factory():
+    saver = AsyncSqliteSaver(aiosqlite.connect(":memory:"))
+    return create_agent(Scripted(reply=recalled), checkpointer=saver)
+
+
+BROKEN_CALL = {"name": "add", "id": "sum", "args": "a=2", "index": 0}
+garbled = create_agent(
+    Scripted(reply=lambda _: [AIMessageChunk("", tool_call_chunks=[BROKEN_CALL])]), [add]
+)
+
+
+@wrap_model_call
+def second_look(request, handler):
+    Scripted(reply=lambda _: "Private.").invoke("Which model?")
+    return handler(request)
+
+
+@wrap_tool_call
+def doubled(request, handler):
+    result = handler(request)
+    return result.model_copy(update={"content": result.text * 2})
+
+
+def sync_middleware():
+    model = calling(call("add", "sum", a=2, b=3))
+    return create_agent(model, [add], middleware=[second_look, doubled])
