@@ -311,6 +311,7 @@ test("conversations: at the same time, search, rename, delete, edit, retry and f
     await editor.send("wait slow");
     await expect(log.getByRole("img", { name: "Running" })).toBeVisible();
     await editor.send("deploy hidden");
+    await expect(log).toContainText("Waiting for the agent's next step");
     await editor.box.fill("first draft");
     await editor.newConversation();
     await expect(editor.box).toHaveValue("");
@@ -381,5 +382,16 @@ test("conversations: at the same time, search, rename, delete, edit, retry and f
     await expect(entries).toHaveCount(3);
     await entries.last().getByRole("button").first().click();
     await expect(messages).toHaveText(["apples", "say note.txt", "recall"]);
+  });
+
+  await test.step("a long conversation draws its earlier turns as the user scrolls up", async () => {
+    for (let turn = 1; turn <= 13; turn++) {
+      await editor.send(`turn ${turn}`);
+      await editor.replied(`Heard: turn ${turn}`);
+    }
+    await expect(messages.first()).toHaveText("turn 2");
+    await log.evaluate((element) => element.scrollTo(0, 0));
+    await expect(messages.first()).toHaveText("apples");
+    await expect(log.getByText("turn 2", { exact: true })).toBeInViewport();
   });
 });

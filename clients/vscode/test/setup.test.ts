@@ -21,7 +21,7 @@ function venvWithoutServer(folder: string): string {
 
 test("a broken agent, the demo, and no agent", async ({ open }) => {
   const editor = await open({
-    files: { "broken.py": "\n\nimport no_such_package\n" },
+    files: { ".vscode/settings.json": "{}", "broken.py": "\n\nimport no_such_package\n" },
     settings: { "langstage.agentSpec": "broken.py:graph" },
   });
   const setup = editor.panel.locator(".setup");

@@ -112,11 +112,11 @@ class Exchange {
       reply.say(literal(messageOf(error)));
       reply.pending = await pendingIn(server, this.target).catch(() => []);
     } finally {
-      this.reply?.ask();
       this.chat.shown = this.reply?.pending.map(({ id }) => id) ?? [];
       // The list learns of a pause just after its frames, and must not announce it twice.
       await conversations.refresh();
       conversations.inChat.delete(this.target);
+      this.reply?.ask();
     }
   }
 

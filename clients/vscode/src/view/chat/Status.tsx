@@ -94,6 +94,7 @@ function Obstacle() {
           of={{
             "Restart the agent": "langstage.restartAgent",
             "Try the demo": "langstage.tryDemo",
+            Log: "langstage.showLog",
           }}
         />
       </Failure>

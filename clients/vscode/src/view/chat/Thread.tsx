@@ -5,7 +5,15 @@ import { Button, Icon, IconButton } from "../common/controls";
 import { DecideAll } from "./Approval";
 import { ExchangeView, Message } from "./Exchange";
 import { Welcome } from "./Status";
-import { conversationId, outbox, queued, running, scrollRequests, transcript } from "./state";
+import {
+  conversationId,
+  outbox,
+  queued,
+  running,
+  scrollRequests,
+  steersInFlight,
+  transcript,
+} from "./state";
 
 const PAGE = 12;
 const NEAR_END = 24;
@@ -17,7 +25,11 @@ function Tail() {
     <>
       {sending && <Message {...sending} />}
       {queued.value.map((text, index) => (
-        <Message key={index} content={text} note="Waiting for the agent's next step" />
+        <Message
+          key={index}
+          content={text}
+          note={steersInFlight.value ? "Sending" : "Waiting for the agent's next step"}
+        />
       ))}
       {(sending || running.value) && (
         <div class="row muted working">

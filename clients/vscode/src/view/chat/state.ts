@@ -26,6 +26,7 @@ export const transcript = signal<Transcript | undefined>(undefined);
 export const draft = signal<Draft>({ text: "", attachments: [] });
 /** A message that has left the box, until its turn starts. */
 export const outbox = signal<{ content: string; attachments: Attachment[] } | undefined>(undefined);
+export const steersInFlight = signal(0);
 export const listing = signal(false);
 /** Why the last thing that the user tried did not work. */
 export const problem = signal("");
@@ -157,7 +158,9 @@ async function steer(id: string, text: string, turn: number): Promise<void> {
   changeDraft({ text: "", steering: { turn, texts: [...others(), text] } }, id);
   scrollRequests.value++;
   let taken = false;
+  steersInFlight.value++;
   await attempt(host.steer(id, text).then((result) => (taken = result)));
+  steersInFlight.value--;
   // If the turn has ended, the effect below has returned the text or soon will.
   if (taken || !others().includes(text)) return;
   changeDraft({ steering: { turn, texts: others().filter((other) => other !== text) } }, id);
