@@ -44,9 +44,11 @@ def content_for(text: str, attachments: list[Attachment], tree: Tree, editor: Ed
 
 def _text(attachment: Attachment, tree: Tree, editor: Editor) -> str:
     if attachment.kind == "diff":
-        from langstage_lsp.workspace.git import working_diff
+        from langstage_lsp.workspace.git import Git
 
-        diff = working_diff(tree, MAX_BYTES)
+        if not tree.in_repository():
+            raise FileProblem("The workspace is not in a git repository, so it has no diff.")
+        diff = Git(tree.root, MAX_BYTES, tree.env_files()).working().diff
         if not diff:
             return "The working tree has no changes."
         return f"The working tree's diff:\n{fenced(diff, 'diff')}"

@@ -42,7 +42,20 @@ def block(frame: f.Frame) -> str | None:
     return None
 
 
-def questions(interrupt: f.Interrupt, first: int) -> list[str]:
+def in_full(frame: f.Frame) -> str | None:
+    """For the frames that `block` cuts to one line."""
+    match frame:
+        case f.ToolStart():
+            return f"**Tool call:** {_code(frame.name)}\n\n{_fenced(_json(frame.args, 2), 'json')}"
+        case f.ToolEnd():
+            kind = "Result" if frame.status == "success" else "Failure"
+            return f"**{kind}:** {_code(frame.name)}\n\n{_fenced(frame.result, '')}"
+        case f.Custom():
+            return _fenced(_json(frame.data, 2), "json")
+    return None
+
+
+def questions(interrupt: f.Interrupt, first: int, archive: bool) -> list[str]:
     """One for each decision that is needed. Nothing is cut short: this is what gets approved."""
     if interrupt.form:
         asked = [(_form(interrupt.form), interrupt.allowed_decisions)]
@@ -53,8 +66,8 @@ def questions(interrupt: f.Interrupt, first: int) -> list[str]:
         text = prose(value) if isinstance(value, str) else _fenced(_json(value, 2), "json")
         asked = [(text, interrupt.allowed_decisions)]
     return [
-        f"## Question{f' {number}' if number > 1 else ''}\n\n{text}\n\n"
-        f"*Code actions: {', '.join(verbs)}.*"
+        f"## Question{f' {number}' if number > 1 else ''}\n\n{text}"
+        + ("" if archive else f"\n\n*Code actions: {', '.join(verbs)}.*")
         for number, (text, verbs) in enumerate(asked, first)
     ]
 
@@ -85,6 +98,7 @@ def _attachment(attachment: Attachment) -> str:
 def _decision(decision: Decision) -> str:
     given = decision.edited_action.args if decision.edited_action else decision.value
     detail = prose(decision.message or "") if given is None else _fenced(_json(given, 2), "json")
+    detail = detail if decision.text is None else _fenced(decision.text, "")
     always = f", always in this {decision.always}" if decision.always else ""
     return f"*{_DECIDED[decision.verb]}{always}.*\n\n{detail}".rstrip()
 

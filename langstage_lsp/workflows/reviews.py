@@ -1,5 +1,6 @@
 """The four built-in reviews."""
 
+import asyncio
 import os
 import re
 from functools import partial
@@ -8,7 +9,8 @@ from typing import Any
 
 from langstage_lsp.protocol.forms import Question
 from langstage_lsp.workflows import inputs
-from langstage_lsp.workflows.workflow import BadInput, Places, Task, Workflow
+from langstage_lsp.workflows.workflow import MAX_INPUT_BYTES, BadInput, Places, Task, Workflow
+from langstage_lsp.workspace.git import Git
 
 _OF_CODE = (
     "Look for bugs, security holes, missing tests and needless complexity, the most serious "
@@ -68,13 +70,19 @@ def reviews(fetch_ticket: list[str] | None) -> list[Workflow]:
     ]
 
 
+async def _repository(places: Places) -> Git:
+    top = await asyncio.to_thread(Git(places.project, MAX_INPUT_BYTES).top)
+    return Git(top, MAX_INPUT_BYTES, [places.env_file])
+
+
 async def _code(answers: dict[str, Any], places: Places) -> Task:
-    root, base = await inputs.repository(places.project), answers.get("base")
+    git, base = await _repository(places), answers.get("base")
     if answers.get("staged"):
-        what, (diff, secret) = "staged changes", await inputs.staged_diff(root, places.env_file)
+        what, (diff, secret) = "staged changes", await asyncio.to_thread(git.staged)
     else:
         what = f"changes since {base}" if base else "uncommitted changes"
-        diff, secret = await inputs.working_diff(root, base, places.env_file)
+        diff, secret = await asyncio.to_thread(git.working, base)
+    root = git.folder
     notes = tuple(f"{name} may hold secrets, so it is left out." for name in secret)
     return Task(f"Review these {what} in {root}. {_OF_CODE}", diff, root, True, notes)
 
@@ -82,7 +90,7 @@ async def _code(answers: dict[str, Any], places: Places) -> Task:
 async def _pull_request(answers: dict[str, Any], places: Places) -> Task:
     if not (found := _PULL_REQUEST.fullmatch(answers["pr"].strip())):
         raise BadInput(f"`{answers['pr']}` is not a pull request's number or URL.")
-    root, named = await inputs.repository(places.project), found[1] or found[2]
+    root, named = (await _repository(places)).folder, found[1] or found[2]
     fields = "title,body,url,baseRefName,headRefName"
     about = await inputs.output("gh", "pr", "view", named, "--json", fields, folder=root)
     diff = await inputs.output("gh", "pr", "diff", named, "--color=never", folder=root)

@@ -15,9 +15,6 @@ def is_secret(name: str) -> bool:
     return name in (".git", ".envrc") or name.startswith(".env.") or name.endswith(".env")
 
 
-SECRET_GLOBS = (".git", ".envrc", ".env.*", "*.env")
-
-
 @frozen
 class Tree:
     """`root` has its symlinks resolved. `env_file` is the agent's, which may have any name."""

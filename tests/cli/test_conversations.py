@@ -64,7 +64,8 @@ def test_export_writes_markdown_and_never_overwrites(run, workspace):
     exported = run("export").stdout
     assert exported == (workspace / "chat.md").read_text()
     assert exported.startswith("# web\n\n## You\n\nweb\n\n## Agent\n\n**Tool call:** `deploy`")
-    assert "**Decision:** reject\n\n````\nuse ``` later\n````" in exported
+    assert "*Rejected.*\n\nuse ``` later" in exported
+    assert "**Failure:** `deploy`\n\n````\nUser rejected" in exported
 
 
 def test_a_title_cannot_send_escape_codes(chat, run):

@@ -10,7 +10,7 @@ from rich.console import Console
 from langstage_lsp.cli.output.blocks import Blocks
 from langstage_lsp.cli.output.painter import Painter
 from langstage_lsp.cli.output.pretty import PrettyView
-from langstage_lsp.cli.output.speakers import Speakers
+from langstage_lsp.document.speakers import Speakers
 from langstage_lsp.protocol.frames import Content, NodeEnd, NodeStart, TurnEnd, TurnStart
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)

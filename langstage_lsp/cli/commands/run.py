@@ -24,6 +24,7 @@ from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.workflows import guide, passes
 from langstage_lsp.workflows.catalog import catalog
 from langstage_lsp.workflows.workflow import BadInput, Places, Task, Workflow, flag
+from langstage_lsp.workspace.files import FileProblem
 
 _COMMANDS = {"env-check": env_check, "init": init}
 
@@ -55,7 +56,7 @@ async def run(launch: Launch) -> int:
     env_file = settings.project.env_file
     try:
         task = await gather(answers, Places(repo, Path.cwd(), env_file and env_file.resolve()))
-    except BadInput as error:
+    except (BadInput, FileProblem) as error:
         raise exits.Problem(str(error)) from None
     for note in task.notes:
         launch.view.notice(note)

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from langstage_lsp.cli.output.blocks import Blocks
 from langstage_lsp.cli.output.calls import Calls, Row, todo_rows
 from langstage_lsp.cli.output.painter import Painter
-from langstage_lsp.cli.output.speakers import Speakers, Speech
 from langstage_lsp.cli.output.text import as_text, one_line
 from langstage_lsp.cli.output.view import Line, View
+from langstage_lsp.document.speakers import Speakers, Speech
 from langstage_lsp.protocol import frames as f
 
 _RECALLED_MESSAGES = 5
