@@ -9,14 +9,14 @@ _RARELY = (5000, 1000, 1000)
 
 
 @contextlib.contextmanager
-def importing(without: tuple[str, ...] = ()) -> Iterator[None]:
-    """Collects little while modules load, and never looks at what they made again.
+def importing(without: tuple[str, ...], collect: bool) -> Iterator[None]:
+    """Collects little or no garbage while modules load, and never looks at what they made again.
 
     `without` names modules that libraries load only if they can, and that nothing here uses.
     """
     usual, hidden = gc.get_threshold(), [name for name in without if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    gc.set_threshold(*_RARELY)
+    gc.set_threshold(*_RARELY if collect else (0,))
     gc.enable()
     try:
         yield

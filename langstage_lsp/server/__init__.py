@@ -1,6 +1,7 @@
 """The language server. The only code that knows pygls."""
 
 from collections.abc import Mapping
+from importlib.util import find_spec
 from typing import Any
 
 from langstage_lsp.startup import importing
@@ -8,7 +9,9 @@ from langstage_lsp.startup import importing
 
 def serve(flags: Mapping[str, Any]) -> int:
     """Serves LSP on standard input and output, and returns the exit code."""
-    with importing(without=("ssl",)):  # the front opens no connection
+    # The front opens no connection, so it does without OpenSSL if Python has hashes of its own.
+    openssl = ("ssl", "_hashlib") if find_spec("_md5") else ("ssl",)
+    with importing(without=openssl, collect=True):  # lsprotocol leaves 8 MB of garbage
         import asyncio
 
         from langstage_lsp.conversations.spawn import Process
