@@ -37,7 +37,7 @@ class Dialler:
     def connect(self, path: str) -> None:
         if self.link == Link("connected", path):
             return
-        self._stop()
+        self.close()
         self._announce("waiting", path)
         try:
             address.prepare(path)
@@ -49,10 +49,10 @@ class Dialler:
         self._look()
 
     def disconnect(self, path: str) -> None:
-        self._stop()
+        self.close()
         self._announce("off", path)
 
-    def _stop(self) -> None:
+    def close(self) -> None:
         self._folder.close()
         if self._dialling:
             self._dialling.cancel()

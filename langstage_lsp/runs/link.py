@@ -91,7 +91,7 @@ class Link:
     def refuse(self, answer: Answer, refusal: Refusal) -> None:
         if self._takes_frames:
             self._send([m.Frames([], m.Refused(refusal.reason, str(refusal)))])
-        elif refusal.reason == "verbNotAllowed" and any(
+        elif refusal.reason in ("verbNotAllowed", "agentChanged") and any(
             decision.verb == "reject" for decision in answer.decisions
         ):
             self.cancelled.emit()  # the only way left to say no

@@ -5,6 +5,9 @@ import random
 import stat
 import threading
 
+import pytest
+
+from tests.runs.conftest import Editor
 from tests.runs.peer import Program, dial, fuzzed
 from tests.support.waiting import until
 
@@ -93,6 +96,21 @@ def test_a_restarted_or_reconnected_editor_gets_the_question(editor, review, soc
     assert (run.end().code, logged("ran")) == (0, [])
 
 
+@pytest.mark.parametrize("politely", [True, False])
+def test_closing_the_editor_after_approving_leaves_the_run_going(
+    editor, review, sock, logged, tmp_path, politely
+):
+    run = review("gated_then_held", "--fast", "--approval-socket", sock)
+    editor.answer(*editor.question(), "approve")
+    until(lambda: logged("waiting"))
+    if politely:
+        editor.request("shutdown", None)
+    editor.process.stdin.close()
+    editor.process.wait()
+    (tmp_path / "review.go").touch()
+    assert run.end().code == 0 and run.out.startswith("Report 1.")
+
+
 def test_a_killed_run_ends_with_an_error_and_its_socket_is_replaced(editor, review, sock):
     run = review("held", "--approval-socket", sock)
     watch = editor.watch(editor.run("running"))
@@ -173,6 +191,26 @@ def test_denying_what_cannot_be_rejected_stops_the_run(review, sock, logged):
     peer = dial(sock)
     peer.answer(peer.expect("ui_request"), "cancel", decision="approve")
     assert (run.end().code, logged("ran")) == (130, [])
+
+
+def test_denying_after_the_agent_changed_stops_the_run(review, sock, logged, repo):
+    run = review("gated", "--approval-socket", sock)
+    peer = dial(sock)
+    request = peer.expect("ui_request")
+    with (repo / "reviewer.py").open("a") as source:
+        source.write("CHANGED = True\n")
+    peer.answer(request, decision="deny")
+    assert (run.end().code, logged("ran")) == (130, [])
+
+
+def test_findings_keep_the_editors_spelling_of_a_linked_folder(
+    launch, review, repo, tmp_path, sock
+):
+    (link := tmp_path / "link").symlink_to(repo)
+    editor = launch(kind=Editor, root=link, options={"socket": str(sock)})
+    review("graph", "--fast", "--approval-socket", sock)
+    (published,) = until(lambda: editor.told("textDocument/publishDiagnostics"))
+    assert published["uri"] == (link / "shop.py").as_uri()
 
 
 def test_only_the_latest_connection_answers_and_fuzzing_approves_nothing(review, sock, logged):

@@ -11,7 +11,7 @@ from langstage_lsp.runs import address
 from langstage_lsp.runs.dialler import Dialler
 from langstage_lsp.runs.messages import About
 from langstage_lsp.server.app import Server
-from langstage_lsp.server.diagnostics import diagnostics_of
+from langstage_lsp.server.diagnostics import diagnostics_of, uri_of
 from langstage_lsp.workflows.findings import Finding, findings
 
 _SEVERITIES = {
@@ -50,7 +50,7 @@ def register(server: Server) -> None:
         folder = server.host.agent.workspace / Path(about.folder or "")
         by_uri = defaultdict(list)
         for finding in findings(report, folder):
-            by_uri[finding.path.as_uri()].append(_diagnostic(finding, about))
+            by_uri[uri_of(server, finding.path)].append(_diagnostic(finding, about))
         diagnostics_of(server).replace(f"run {about.command} in {folder}", by_uri)
 
     def warn(text: str) -> None:
@@ -58,6 +58,7 @@ def register(server: Server) -> None:
 
     server.initialized.connect(apply_settings)
     server.settings_changed.connect(apply_settings)
+    server.leaving.connect(dialler.close)  # or cancelling an open `decide` would stop the run
     dialler.link_changed.connect(lambda link: server.tell("langstage/link", link))
     dialler.runs.changed.connect(lambda: server.tell("langstage/conversationsChanged", Empty()))
     dialler.runs.reported.connect(publish)
