@@ -12,6 +12,7 @@ from langstage_lsp.config import files, langstage_toml
 from langstage_lsp.config.files import ConfigError
 from langstage_lsp.config.langstage_toml import KEYS, TABLES, line_of
 from langstage_lsp.config.settings import Overrides, resolve
+from langstage_lsp.workflows.catalog import catalog
 
 SPEC = "agent.spec"
 HEADERS = sorted(TABLES | {name for name, key in KEYS.items() if key.kind is dict})
@@ -59,14 +60,14 @@ def help_for(name: str) -> str | None:
 
 
 def problems(text: str, path: Path) -> list[ConfigError]:
-    """All that would keep the agent from loading, as far as reading can tell."""
+    """All that would keep the agent or a workflow from loading, as far as reading can tell."""
     if len(text) > files.MAX_BYTES:
         return [ConfigError("a configuration file holds at most 1 MB", path)]
     text = text.removeprefix("\ufeff")
     try:
         values, found = langstage_toml.examine(text, path)
         if not found:
-            resolve(Overrides(path.parent), text)
+            catalog(resolve(Overrides(path.parent), text), text)
     except ConfigError as error:
         return [error if error.path == path else ConfigError(str(error), path, line_of(text, SPEC))]
     homes = [path.parent, path.parent / values.get("workspace_root", "")]

@@ -2,11 +2,13 @@
 
 import argparse
 import sys
+from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn
 
 from langstage_lsp.cli import exits
 
 _SETTINGS = ("agent_spec", "workspace_root", "model", "demo", "debug")
+_DEMOS = ("echo", "tools")
 _DESCRIPTION = """\
 Chat with your own LangGraph agent. With no command or mode, this serves the Language Server
 Protocol on standard input and output."""
@@ -40,8 +42,8 @@ def parse(words: list[str]) -> argparse.Namespace:
     parser = Parser(prog="langstage-lsp", description=_DESCRIPTION, epilog=_EPILOG)
     _add_modes(parser)
     _add_options(parser, default=None)
-    _add_commands(parser)
-    arguments = _with_words(parser, words)
+    commands = _add_commands(parser)
+    arguments = _with_words(parser, _with_demo_named(words, commands))
     if arguments.demo and arguments.agent_spec:
         parser.error("--demo and --agent both name an agent: give one of them")
     modes = _modes(arguments)
@@ -58,6 +60,17 @@ def flags(arguments: argparse.Namespace) -> dict[str, Any]:
     """The flags that are settings, by the name of their setting."""
     granted = arguments.capabilities and {"capabilities": arguments.capabilities}
     return {name: getattr(arguments, name) for name in _SETTINGS} | {"configurable": granted}
+
+
+def _with_demo_named(words: list[str], commands: list[str]) -> list[str]:
+    """A bare `--demo` would take the command or workflow after it for the demo's name."""
+    for index, (word, following) in enumerate(pairwise(words)):
+        if word == "--":
+            break
+        in_run = "run" in words[:index] and following not in _DEMOS
+        if word == "--demo" and (following in commands or in_run):
+            return [*words[:index], "--demo=echo", *words[index + 1 :]]
+    return words
 
 
 def _with_words(parser: Parser, words: list[str]) -> argparse.Namespace:
@@ -118,7 +131,7 @@ def _add_options(parser: argparse.ArgumentParser, default: object) -> None:
         parser.add_argument(*names, default=default, **details)
 
     add("-a", "--agent", dest="agent_spec", metavar="SPEC", help="agent.py:name or module:name")
-    add("--demo", nargs="?", const="echo", choices=["echo", "tools"], help="a keyless demo agent")
+    add("--demo", nargs="?", const="echo", choices=_DEMOS, help="a keyless demo agent")
     add("--model", help="provider:name, for your agent's config or for the built-in agent")
     add("--workspace", dest="workspace_root", metavar="FOLDER", help="where the agent runs")
     add("--json", action="store_true", help="print JSON, one object a line")
@@ -133,7 +146,7 @@ def _add_options(parser: argparse.ArgumentParser, default: object) -> None:
     )
 
 
-def _add_commands(parser: argparse.ArgumentParser) -> None:
+def _add_commands(parser: argparse.ArgumentParser) -> list[str]:
     parser.set_defaults(command=None)
     commands = parser.add_subparsers(dest="subcommand", title="commands", metavar="COMMAND")
 
@@ -161,6 +174,7 @@ def _add_commands(parser: argparse.ArgumentParser) -> None:
     _add_run(
         add("run", run, "run a workflow, such as a review", add_help=False, allow_abbrev=False)
     )
+    return list(commands.choices)
 
 
 def _add_run(run: argparse.ArgumentParser) -> None:

@@ -47,8 +47,8 @@ class _Own:
     parameters: dict[str, Any] | None = None
 
 
-def catalog(settings: Settings | None) -> dict[str, Workflow]:
-    """By name. Raises a ConfigError that gives the file and line."""
+def catalog(settings: Settings | None, unsaved: str | None = None) -> dict[str, Workflow]:
+    """By name. Raises a ConfigError that gives the file and line, in `unsaved` if that is given."""
     table = dict(settings.get("workflows", {})) if settings else {}
     try:
         built_in = [*reviews(_ticket_command(table.pop("ticket-review", {}))), *_COMMANDS]
@@ -60,7 +60,7 @@ def catalog(settings: Settings | None) -> dict[str, Workflow]:
     except _Wrong as wrong:
         assert settings
         path = settings.home / langstage_toml.FILE_NAME
-        line = langstage_toml.line_of(files.read(path) or "", wrong.key)
+        line = langstage_toml.line_of(unsaved or files.read(path) or "", wrong.key)
         raise ConfigError(str(wrong), path, line) from None
     return workflows
 

@@ -13,6 +13,7 @@ _QUALITIES = {"Standard": [], "Fast": ["--fast"]} | {
     f"Refine {passes}": [f"--refine={passes}"] for passes in range(2, 6)
 }
 _QUALITY = Question("quality", "single_choice", "Quality", list(_QUALITIES), default="Standard")
+_MODES = {"-m", "--message", "--prompt", "-c", "--continue"}  # whose text may be a workflow's name
 
 
 def described(workflow: Workflow) -> params.Workflow:
@@ -57,4 +58,8 @@ def typed(raw: str, workflows: dict[str, Workflow]) -> list[str]:
     words = words[1:] if words[:1] == ["langstage-lsp"] else words
     if not words:
         raise BadAnswer("Type the arguments, such as: run code-review --staged")
-    return ["run", *words] if words[0] in workflows and workflows[words[0]].gather else words
+    named = next((word for word in words if word == "run" or word in workflows), None)
+    leads = named == words[0] or (words[0].startswith("-") and not _MODES & set(words))
+    if named in workflows and named != "init" and leads:
+        return ["run", *words]
+    return words

@@ -11,7 +11,8 @@ _REPLY = (
     "Do not change any file. Reply with a report in markdown. End it with a fenced json code "
     'block that holds a list of findings, each an object with "path" (relative to {folder}), '
     '"line" (from 1), "severity" (error, warning, info or hint) and "message". The list may be '
-    "empty."
+    "empty. Only your last message is kept, so if the user adds something, give the whole report "
+    "again."
 )
 REFINE = (
     "Check your last report against the input and the code. Drop what is wrong or unsupported, "

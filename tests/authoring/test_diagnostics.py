@@ -63,6 +63,7 @@ def test_langstage_toml_is_checked_as_it_is_typed(toml):
         ('\ufeff[agent]\r\nspec = "gone.py:graph"\r\n', {1: "there is no file"}),
         ('agent.spec = "echo.py:grpah"', {0: "echo.py has no `grpah`"}),
         ('\n[workspace]\nroot = ".."', {2: "must lie inside"}),
+        ('[workflows.mine]\ntitle = "Mine"\nprompt = "{absent}"', {2: "no parameter"}),
         ('[agent]\nspec = "installed.module:graph"', {}),
         ('[agent]\nspec = "echo.py:graph"\n[configurable]\nany = 1', {}),
     ]:

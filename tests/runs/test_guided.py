@@ -48,6 +48,8 @@ def test_answers_become_a_command_that_runs(repo, open_editor, start, logged):
     ticket = "--yes\n$(rm x) 'é'"
     assert ticket in run(name="ticket-review", answers={"ticket": ticket, "quality": "Fast"})
     assert "a $HOME b" in run(raw="ticket-review --fast 'a $HOME b'")
+    assert "flags first" in run(raw="--capabilities read ticket-review --fast 'flags first'")
+    assert editor.request("langstage/command", {"raw": "env-check"}).result["argv"][-2] == "run"
 
 
 def test_the_clicked_repository_is_the_one_reviewed(workspace, git, open_editor, start, logged):

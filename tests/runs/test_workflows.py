@@ -153,6 +153,12 @@ def test_bad_input_names_its_cause(start, repo, words, code, cause):
     assert (done.code, done.out) == (code, "") and cause in done.err
 
 
+@pytest.mark.parametrize("words", ["--demo run ticket-review", "run --demo ticket-review"])
+def test_a_bare_demo_flag_may_come_first(start, words):
+    done = start(*words.split(), "Prices are wrong", "--fast").end()
+    assert done.code == 0 and "Prices are wrong" in done.out
+
+
 def test_init_and_the_environment_check(start, workspace):
     done = start("run", "env-check").end()
     assert done.code == 1 and "No agent is configured" in done.out
