@@ -81,7 +81,15 @@ def search(tree: Tree, start: Path, glob: str | None, query: Query, limit: int) 
     command = _ripgrep(tree, query) or _git_grep(query)
     saved = _run(command, tree, start, on_disk) if command else _scan(tree, start, query, on_disk)
     with contextlib.closing(saved):
-        return sorted(itertools.islice(itertools.chain(in_editor, saved), limit))
+        found = itertools.chain(in_editor, _not_ignored(tree, saved, limit))
+        return sorted(itertools.islice(found, limit))
+
+
+def _not_ignored(tree: Tree, matches: Iterator[Match], at_once: int) -> Iterator[Match]:
+    """Before version 15, ripgrep misreads the .gitignore of a folder above the one it searches."""
+    while some := list(itertools.islice(matches, at_once)):
+        public = tree.not_ignored({tree.root / match.name for match in some})
+        yield from (match for match in some if tree.root / match.name in public)
 
 
 def _require_public(tree: Tree, path: Path) -> None:

@@ -63,11 +63,15 @@ class Tree:
             ):
                 yield name
 
+    def not_ignored(self, paths: set[Path]) -> set[Path]:
+        """Only the folders that lead to `paths` are read."""
+        way = paths.union(*(path.parents for path in paths))
+        return paths.intersection(self._entries(self.root, lambda entry: entry not in way))
+
     def _is_ignored(self, path: Path) -> bool:
         """A path that does not exist yet goes by the folder that it would be in."""
         known = next(place for place in [path, *path.parents] if os.path.exists(place))
-        way = {known, *known.parents}
-        return known not in self._entries(self.root, lambda entry: entry not in way)
+        return not self.not_ignored({known})
 
     def _entries(
         self, start: Path, skip: Callable[[Path], bool] | None = None, depth: int | None = None

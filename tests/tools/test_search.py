@@ -98,6 +98,19 @@ def test_a_workspace_inside_a_larger_project_keeps_its_ignores(use, monkeypatch)
     ]
 
 
+def test_what_a_search_program_wrongly_finds_is_left_out(tmp_path, ripgrep, monkeypatch):
+    """Old versions of ripgrep miss some ignores. This one misses them all."""
+    plant(tmp_path)
+    careless = tmp_path / "out/rg"
+    careless.write_text(f'#!/bin/sh\nexec "{ripgrep}/rg" --no-ignore "$@"\n')
+    careless.chmod(0o755)
+    (tmp_path / "src/many.log").write_text("needle\n" * 999)
+    monkeypatch.setenv("PATH", str(careless.parent))
+    monkeypatch.chdir(tmp_path)
+    found = TOOLS["search_files"].invoke({"pattern": "needle", "path": "src"})
+    assert found == "src/app.py:1: needle\nsrc/deep/local.py:1: a needle"
+
+
 def test_listing(use):
     assert use("list_files", path="src") == ["src/.gitignore", "src/app.py", "src/deep/"]
     assert use("list_files", glob="**/*.py") == ["src/app.py", "src/deep/local.py"]
