@@ -67,11 +67,13 @@ def _proposal(request: ActionRequest, effect: Effect | None) -> Proposal:
 def _amended(request: ActionRequest, effect: Effect | None, decision: Decision) -> Decision:
     if decision.text is None:
         return decision
+    from langstage_lsp.workspace.diffs import keeping_endings
+
     if decision.verb != "edit" or decision.edited_action:
         raise Refusal("badDecision", "Amended text goes in an edit with no edited_action.")
     proposed = _proposal(request, effect)
     # An editor's diff view may have changed the line endings.
-    text = with_endings_of(proposed.after, decision.text)
+    text = keeping_endings(proposed.after, with_endings_of(proposed.after, decision.text))
     if request.action == "write_file":
         args = {**request.args, "content": text}
     else:

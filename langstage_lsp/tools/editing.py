@@ -15,7 +15,7 @@ from langstage_lsp.tools.buffers import Target, digest_of, workspace
 from langstage_lsp.tools.gate import Operation
 from langstage_lsp.tools.limits import capped
 from langstage_lsp.worker.approvals import Preview, current_approvals
-from langstage_lsp.workspace.diffs import unified
+from langstage_lsp.workspace.diffs import keeping_endings, unified
 from langstage_lsp.workspace.files import MAX_FILE_BYTES, FileProblem, with_endings_of, with_lf
 
 _locks = defaultdict[Path, threading.Lock](threading.Lock)
@@ -95,7 +95,8 @@ class Write(_Change):
     def applied_to(self, before: str | None) -> tuple[str, int]:
         if before is None:
             return self.content, 1
-        return with_endings_of(before, self.content.removeprefix("\ufeff")), 1
+        after = with_endings_of(before, self.content.removeprefix("\ufeff"))
+        return keeping_endings(before, after), 1
 
 
 @frozen
@@ -123,4 +124,4 @@ class Edit(_Change):
         if "\r\n" not in before or "\n" not in old:
             return before.replace(old, new), count
         either_ending = "\r?\n".join(map(re.escape, old.split("\n")))
-        return re.subn(either_ending, lambda _: new, before)
+        return keeping_endings(before, re.sub(either_ending, lambda _: new, before)), count

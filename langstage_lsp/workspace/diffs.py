@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from langstage_lsp.workspace.files import with_lf
+
 MAX_DIFF_CHARACTERS = 2**20
 _CONTEXT = 3
 _SMALL = 40_000  # pairs of lines. difflib is cubic at worst
@@ -39,6 +41,18 @@ def trimmed(old: list[str], new: list[str], span: Change) -> Change:
 def lines_of(text: str) -> list[str]:
     """As diff and patch count them."""
     return io.StringIO(text, newline="\n").readlines()
+
+
+def keeping_endings(before: str, after: str) -> str:
+    """Where `before` mixes CRLF and LF, each line that `after` shares with it keeps its own."""
+    if not 0 < before.count("\r\n") < before.count("\n"):
+        return after
+    old, new = lines_of(before), lines_of(after)
+    lines, at = list[str](), 0
+    for change in changes(lines_of(with_lf(before)), lines_of(with_lf(after))):
+        lines += old[at : change.start] + new[change.new_start : change.new_end]
+        at = change.end
+    return "".join(lines + old[at:])
 
 
 def unified(name: str, before: str | None, after: str) -> str:

@@ -187,3 +187,18 @@ def test_calls_that_share_a_node_each_get_their_own_answer_once(editor_for):
         turn = editor.answer("reject" if "echo b" in action["args"]["command"] else "approve")
     assert [end["result"][0] for end in turn.of("tool_end")] == ["a", "E", "c"]
     assert sorted((editor.workspace / "log").read_text().split()) == ["a", "c"]
+
+
+@pytest.mark.parametrize(
+    ("call", "decision"),
+    [
+        (write("a.txt", "1\nb\nc\n4\n"), "approve"),
+        (edit("a.txt", "a\nb\nc\nd", "1\nb\nc\n4"), "approve"),
+        (edit("a.txt", "d", "D"), {"type": "edit", "text": "1\nb\nc\n4\n"}),
+    ],
+)
+def test_mixed_line_endings_stay_on_the_lines_that_do_not_change(editor, call, decision):
+    editor.open("a.txt", "a\nb\r\nc\nd\n")
+    editor.do(call)
+    editor.answer(decision)
+    assert editor.text("a.txt") == "1\nb\r\nc\n4\n"
