@@ -8,6 +8,7 @@ from typing import Any
 
 from langstage_lsp.conversations.editor import Editor
 from langstage_lsp.protocol.inputs import Attachment
+from langstage_lsp.protocol.places import Range
 from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.workspace import files
 from langstage_lsp.workspace.diagnostics import describe
@@ -65,24 +66,42 @@ def _text(attachment: Attachment, tree: Tree, editor: Editor) -> str:
         )
     title = f"File {name}" if attachment.kind == "file" else f"Selection in {name}"
     if span := attachment.range:
-        first, last = span.start.line + 1, span.end.line + (span.end.character > 0)
+        first, last = _line_numbers(span)
         title += f", lines {first}-{last}" if last > first else f", line {first}"
-    body = _body(attachment, editor) if attachment.text is None else attachment.text
+    body = _body(attachment, editor)
     if len(body) > MAX_BYTES:
         raise TooLarge(f"{name} is too large. {_TOO_LARGE}")
     return f"{title}:\n{fenced(with_lf(body))}"
 
 
 def _body(attachment: Attachment, editor: Editor) -> str:
-    path = _path(attachment)
-    text = editor.text(path)
-    if text is None:
-        if (on_disk := files.read_text(path)) is None:
-            raise _missing(path)
-        text = Text(on_disk, editor.encoding)
-    if span := attachment.range:
-        return text.text[text.offset(span.start) : text.offset(span.end)]
-    return text.text
+    span, given = attachment.range, attachment.text
+    if given is None:
+        text = _file(_path(attachment), editor)
+    elif span and attachment.kind == "file" and _is_whole_file(given, span):
+        text = Text(given, editor.encoding)
+    else:
+        return given
+    return text.text[text.offset(span.start) : text.offset(span.end)] if span else text.text
+
+
+def _line_numbers(span: Range) -> tuple[int, int]:
+    first = span.start.line + 1
+    return first, max(first, span.end.line + (span.end.character > 0))
+
+
+def _is_whole_file(text: str, span: Range) -> bool:
+    """Whether it has the range's lines and others besides, as the range's own text cannot."""
+    (first, last), count = _line_numbers(span), text.removesuffix("\n").count("\n") + 1
+    return count >= last and count > last - first + 1
+
+
+def _file(path: Path, editor: Editor) -> Text:
+    if text := editor.text(path):
+        return text
+    if (on_disk := files.read_text(path)) is None:
+        raise _missing(path)
+    return Text(on_disk, editor.encoding)
 
 
 def _image(attachment: Attachment) -> dict[str, str]:

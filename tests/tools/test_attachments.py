@@ -25,6 +25,9 @@ def test_a_file_is_the_given_text_or_the_buffer_or_the_disk(editor):
     part = {**file, "kind": "selection", "range": span(0, 3, 1, 0)}
     assert received(editor, part) == "Look\n\nSelection in a b.md, line 1:\n```\nbuffer\n```"
     assert received(editor, {**file, "text": "given"}).endswith("\ngiven\n```")
+    for text in ("two\n", "one\ntwo\n", "one\ntwo\nthree\n"):
+        part = {**file, "range": span(1, 0, 2, 0), "text": text}
+        assert received(editor, part).endswith("line 2:\n```\ntwo\n```")
 
 
 def test_diagnostics_and_images(editor):
