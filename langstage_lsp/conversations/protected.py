@@ -66,6 +66,9 @@ class Protected:
         packages = {s.parent for s in self._sources if s.name == "__init__.py"}
         if any(map(path.is_relative_to, packages)):
             return True
+        module = path.parent if path.name.lower().startswith("__init__.") else path
+        if module.parent in self._import_paths and not os.path.exists(path):
+            return True  # libraries try to import their optional packages, under any name
         roots = filter(path.is_relative_to, self._import_paths)
         names = {path.relative_to(root).parts[0].partition(".")[0] for root in roots}
         return bool(names & self._imported_names()) or any(map(_is_installed, names))

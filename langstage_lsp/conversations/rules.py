@@ -22,7 +22,7 @@ from langstage_lsp.storage.records import Record
 from langstage_lsp.storage.rules import StoredRules
 
 # Of another tool we know only its name and its arguments' names.
-_RUNS_CODE = re.compile("command|cmd|script|code|argv|shell|bash|exec|repl$", re.IGNORECASE)
+_RUNS_CODE = re.compile("command|cmd|script(?!ion)|code|argv|shell|bash|exec|repl$", re.IGNORECASE)
 _NAMES_FILE = re.compile("path|file|dir|folder|source|src|dest|dst|target", re.IGNORECASE)
 _WORD = re.compile(r"""[^\s'"`;|&<>()=,]+""")
 _MAX_WORDS = 200

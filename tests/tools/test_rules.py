@@ -51,6 +51,7 @@ def test_a_rule_for_a_command_is_exact(editor):
         *(write(name, "x") for name in [".env", "a/.env.test", ".git/hooks/pre-commit"]),
         *(write(name, "x") for name in [".gitignore", "out/x", ".vscode/settings.json"]),
         write("pydantic.py", "x"),  # it would be imported in place of the library
+        *(write(name, "x") for name in ["optional.py", "optional/__init__.py"]),
         read(".env"),
         run("cat .env"),
     ],
@@ -67,9 +68,9 @@ def test_no_rule_covers_what_could_run_code_or_is_private(editor, call):
 
 def test_rules_for_the_agents_own_tools(editor_for):
     editor = editor_for("coder.py:gated")
-    editor.do(("deploy", {"file": "a"}), ("deploy", {"file": "b"}), ("deploy", {"file": ".env"}))
+    editor.do(*(("deploy", {"file": name, "description": name}) for name in ("a", "b", ".env")))
     assert editor.answer({"type": "reject", "always": "workspace"}).reason == "badDecision"
-    assert actions(editor.answer(always()))[0]["args"] == {"file": ".env"}
+    assert actions(editor.answer(always()))[0]["args"]["file"] == ".env"
     editor.answer("reject")
     editor.do(*(("deploy", {"command": line}) for line in ("ls", "ls", "pwd")))
     assert actions(editor.answer(always()))[0]["args"] == {"command": "pwd"}

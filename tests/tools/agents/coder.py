@@ -28,7 +28,7 @@ def follow(messages):
 
 
 @tool
-def deploy(file: str = "", command: str = "") -> str:
+def deploy(file: str = "", command: str = "", description: str = "") -> str:
     """Not one of the editor tools."""
     return "Deployed."
 
