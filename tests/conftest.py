@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -6,6 +7,13 @@ import pytest
 from tests.support.hosts import LspHost
 
 AGENTS = Path(__file__).parent / "agents"
+
+
+@pytest.fixture(autouse=True)
+def _own_terminal_size():
+    """pytest's readline exports a size, which would override that of each terminal under test."""
+    for name in ("COLUMNS", "LINES"):
+        os.environ.pop(name, None)
 
 
 @pytest.fixture

@@ -41,6 +41,7 @@ class Server(LanguageServer):
         self.settings = ClientSettings()
         self.initialized = Signal[[]]()
         self.settings_changed = Signal[[]]()
+        self.leaving = Signal[[]]()  # before the editor's open requests are cancelled
         self.closing = contextlib.AsyncExitStack()
         self._inbox: asyncio.Queue[Any] = asyncio.Queue()
 
@@ -79,6 +80,7 @@ class Server(LanguageServer):
         try:
             await self._serve()
         finally:
+            self.leaving.emit()
             await asyncio.wait([background(self.closing.aclose())], timeout=_CLOSING_SECONDS)
             self.spare.release()
             writer.close()

@@ -69,6 +69,7 @@ def register(server: Server) -> None:
 
     @server.feature(types.SHUTDOWN)
     async def shutdown(_: None) -> None:
+        server.leaving.emit()
         await server.host.cancel_turns()
 
 

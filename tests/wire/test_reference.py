@@ -54,3 +54,15 @@ def test_the_configuration_page_has_every_key():
     rows = table_rows("configuration.md")
     assert KEYS.keys() <= rows.keys()
     assert set(ENVIRONMENT.values()) <= set().union(*rows.values())
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w\- ]", "", text).lower().replace(" ", "-") for text in headings}
+
+    for page in [DOCS.parent / "README.md", *DOCS.glob("*.md")]:
+        links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+        for file, anchor in links:
+            target = page.parent / file if file else page
+            assert target.exists() and (not anchor or anchor in anchors(target)), (page, file)

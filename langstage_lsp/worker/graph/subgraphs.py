@@ -13,12 +13,12 @@ def sharing(graph: Any, node: str, key: str) -> Any:
 
 
 def next_nodes(state: StateSnapshot) -> list[str]:
-    """The innermost nodes that would run next, but for those that have asked a question."""
-    nodes = []
+    """The innermost nodes at a breakpoint. A step that asks a question is past its own."""
+    nodes, asks = [], any(task.interrupts for task in state.tasks)
     for task in state.tasks:
         if isinstance(task.state, StateSnapshot) and task.state.next:
             nodes += next_nodes(task.state)
-        elif task.name in state.next and not task.interrupts:
+        elif task.name in state.next and not asks:
             nodes.append(task.name)
     return list(dict.fromkeys(nodes))
 

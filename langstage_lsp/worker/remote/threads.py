@@ -90,12 +90,13 @@ def waiting(state: Any) -> dict[str, Any]:
 
 
 def next_nodes(state: Any) -> list[str]:
-    """The innermost ones, but for those that have asked a question."""
-    nodes = []
-    for task in state.get("tasks") or []:
+    """The innermost nodes at a breakpoint. A step that asks a question is past its own."""
+    tasks = state.get("tasks") or []
+    nodes, asks = [], any(task.get("interrupts") for task in tasks)
+    for task in tasks:
         if (inner := task.get("state") or {}).get("next"):
             nodes += next_nodes(inner)
-        elif task["name"] in state["next"] and not task.get("interrupts"):
+        elif task["name"] in state["next"] and not asks:
             nodes.append(task["name"])
     return list(dict.fromkeys(nodes))
 
