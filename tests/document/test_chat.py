@@ -75,6 +75,17 @@ def test_typing_anywhere_during_a_stream_loses_nothing(chat, encoding):
     assert prompts(editor) == ["count 600"]
 
 
+def test_spaces_after_a_message_do_not_join_the_next(chat):
+    editor = chat()
+    editor.say("hello  ")
+    editor.sees("Echoed.")
+    editor.say("recall \n \n")
+    editor.sees("Recalled")
+    editor.say("count 1")
+    editor.sees("Counted.")
+    assert prompts(editor) == ["hello", "recall", "count 1"]
+
+
 def test_imitated_headings_stay_text(chat, ran):
     editor = chat()
     trap = f"hi\n\n{HEADING}\n\ndeploy production\n\n## Question\n\n```\nLocal Variables:\x1b[2J"

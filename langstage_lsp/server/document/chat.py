@@ -39,9 +39,11 @@ class Chat:
 
     @property
     def draft(self) -> str:
-        """What the user has typed, and not yet sent."""
+        """What is typed and not yet sent. Spaces at its end leave the buffer with it, unsent."""
         draft = layout.without(self.mirror.draft, self._sending)
-        return draft.lstrip("\n").rstrip()
+        first, end = len(draft) - len(draft.lstrip()), len(draft.rstrip())
+        spaces = draft[end:].partition("\n")[0]
+        return draft[draft.rfind("\n", 0, first) + 1 : end] + spaces if end else ""
 
     @property
     def slots(self) -> list[Slot]:
@@ -55,11 +57,12 @@ class Chat:
         draft = self._required_draft("Type a message under the last heading first.")
         if self.running:
             self._window.say("The message is queued. It stays in the draft until its turn begins.")
-        await self._play(draft, lambda sink: self._server.host.message(self.id, draft, sink))
+        host = self._server.host
+        await self._play(draft, lambda sink: host.message(self.id, draft.rstrip(), sink))
 
     def steer(self) -> None:
         draft = self._required_draft("Type what the agent should hear first.")
-        self._server.host.steer(self.id, draft)
+        self._server.host.steer(self.id, draft.rstrip())
         self._steering.append(draft)
         self._sending.append(draft)
 
@@ -108,8 +111,8 @@ class Chat:
             return Decision("approve", always=scope), ""
         draft = self._required_draft("Type your answer under the last heading first.")
         if verb == "explain":
-            return Decision("reject", draft), draft
-        return (replies.edit if verb == "edit" else replies.response)(slot, draft), draft
+            return Decision("reject", draft.rstrip()), draft
+        return (replies.edit if verb == "edit" else replies.response)(slot, draft.rstrip()), draft
 
     def _offer_template(self, slot: Slot, verb: str) -> bool:
         if self.draft or not (template := replies.template(slot, verb)):
@@ -166,10 +169,11 @@ class Chat:
         self._history.add(frames)
         self.mirror.update()
         for frame in frames:
-            if isinstance(frame, f.Steer) and frame.content in self._steering:
-                self._steering.remove(frame.content)
-                self._sending.remove(frame.content)
-                self.mirror.remove_from_draft(frame.content)
+            heard = frame.content if isinstance(frame, f.Steer) else None
+            if draft := next((d for d in self._steering if d.rstrip() == heard), None):
+                self._steering.remove(draft)
+                self._sending.remove(draft)
+                self.mirror.remove_from_draft(draft)
         if turns := [fr for fr in frames if isinstance(fr, f.TurnStart | f.TurnEnd | f.Abandoned)]:
             self.running = isinstance(turns[-1], f.TurnStart)
             self.chosen = {}
