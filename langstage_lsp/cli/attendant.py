@@ -144,5 +144,8 @@ class Attendant:
             self._give_back(undelivered)
 
     def _on_frames(self, frames: list[f.Frame]) -> None:
-        if self.steering and isinstance(frames[0], f.TurnStart):
+        if self.steering and any(isinstance(frame, f.Abandoned) for frame in frames):
+            self._give_back("\n\n".join(self.steering))  # it was not meant for the next message
+            self.steering.clear()
+        elif self.steering and isinstance(frames[0], f.TurnStart):
             asyncio.get_running_loop().call_soon(self._deliver)

@@ -189,8 +189,11 @@ def test_a_plain_editor_answers_forms_and_values(start, sock):
 def test_denying_what_cannot_be_rejected_stops_the_run(review, sock, logged):
     run = review("insistent", "--approval-socket", sock)
     peer = dial(sock)
-    peer.answer(peer.expect("ui_request"), "cancel", decision="approve")
+    request = peer.expect("ui_request")
+    peer.send("steer", text="Mind the tax.")
+    peer.answer(request, "cancel", decision="approve")
     assert (run.end().code, logged("ran")) == (130, [])
+    assert "Not delivered: Mind the tax." in run.err
 
 
 def test_denying_after_the_agent_changed_stops_the_run(review, sock, logged, repo):
