@@ -40,14 +40,14 @@ def _is_offered(tree: Tree, name: str) -> bool:
             mode = target.stat().st_mode
     except (OSError, FileProblem):
         return False
-    return stat.S_ISREG(mode)
+    return stat.S_ISREG(mode) and name.isprintable()
 
 
 class _Listing:
     def __init__(self, tree: Tree) -> None:
         started = time.monotonic()
         names = itertools.islice(tree.walk(tree.root), MAX_FILES)
-        self.names = sorted(sorted(filter(str.isprintable, names)), key=len)
+        self.names = sorted(sorted(name for name in names if _is_offered(tree, name)), key=len)
         lowered = [name.lower() for name in self.names]
         self._paths = _Column(lowered)
         self._files = _Column([name.rpartition("/")[2] for name in lowered])
@@ -90,8 +90,7 @@ class Finder:
         query = "".join(query[:256].lower().replace("\\", "/").split("\n")).removeprefix("./")
         found: dict[str, None] = {}
         for name in listing.matches(query):
-            if name not in found and _is_offered(self.tree, name):
-                found[name] = None
+            found[name] = None
             if len(found) == limit:
                 break
         return list(found)
