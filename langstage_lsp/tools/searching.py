@@ -199,6 +199,11 @@ def _glob_filter(tree: Tree, folder: Path, glob: str | None) -> Filter:
     """A glob with no slash is for a file's name. One with a slash starts from `folder`."""
     if not glob:
         return bool
+    if glob.startswith("!"):
+        unwanted = _glob_filter(tree, folder, glob.lstrip("!"))
+        return lambda name: not unwanted(name)
+    if glob.startswith(root := f"{tree.root.as_posix()}/"):
+        folder, glob = tree.root, f"/{glob.removeprefix(root)}"
     skipped = len(folder.relative_to(tree.root).parts)
     globs = [
         each.removeprefix("./").lstrip("/").split("/") if "/" in each else ["**", each]

@@ -115,6 +115,8 @@ def test_listing(use):
     assert use("list_files", path="src") == ["src/.gitignore", "src/app.py", "src/deep/"]
     assert use("list_files", glob="**/*.py") == ["src/app.py", "src/deep/local.py"]
     assert use("list_files", glob="src/*.py") == ["src/app.py"]
+    assert use("list_files", path="src", glob=f"{Path.cwd()}/src/*.py") == ["src/app.py"]
+    assert use("list_files", path="src", glob="!*.py") == ["src/.gitignore"]
 
 
 def test_search_sees_unsaved_text(editor):
