@@ -69,9 +69,19 @@ class Tree:
         return paths.intersection(self._entries(self.root, lambda entry: entry not in way))
 
     def _is_ignored(self, path: Path) -> bool:
-        """A path that does not exist yet goes by the folder that it would be in."""
+        """A walk cannot reach a path that does not exist yet, so git is asked about that."""
         known = next(place for place in [path, *path.parents] if os.path.exists(place))
-        return not self.not_ignored({known})
+        return not self.not_ignored({known}) or (known != path and self._git_ignores(path))
+
+    def _git_ignores(self, path: Path) -> bool:
+        import subprocess
+
+        command = ["git", "check-ignore", "--no-index", "--quiet", str(path)]
+        try:
+            done = subprocess.run(command, cwd=self.root, input=b"", capture_output=True)
+        except OSError:
+            return False
+        return done.returncode == 0
 
     def _entries(
         self, start: Path, skip: Callable[[Path], bool] | None = None, depth: int | None = None

@@ -1,5 +1,7 @@
 """Paths, private files, commands and capabilities."""
 
+import subprocess
+
 import psutil
 import pytest
 from langchain_core.messages import AIMessage
@@ -148,3 +150,12 @@ def test_under_another_host_the_tools_still_ask(tmp_path, monkeypatch, verb):
     assert graph.invoke({"messages": [message]}, config)["__interrupt__"]
     graph.invoke(Command(resume={"decisions": [{"type": verb}]}), config)
     assert (tmp_path / "a").exists() == (verb == "approve")
+
+
+def test_an_ignored_file_is_private_before_it_is_first_saved(editor):
+    subprocess.run(["git", "init", "-q"], cwd=editor.workspace, check=True)
+    (editor.workspace / ".gitignore").write_text("keys.json\n")
+    editor.open("keys.json", "needle\n")
+    editor.open("new.json", "needle\n")
+    assert result(editor.do(("search_files", {"pattern": "needle"}))) == "new.json:1: needle"
+    assert editor.do(read("keys.json")).outcome == "interrupted"
