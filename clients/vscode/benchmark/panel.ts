@@ -61,7 +61,19 @@ function measure(editor: Editor, selector: string) {
   );
 }
 
-test(`a reply of ${TOKENS} tokens`, async ({ open }) => {
+/** The most processor time that one main-thread task took. A busy machine hardly changes it. */
+function longestTask(trace: Buffer): number {
+  type Event = { name: string; tid: number; tdur?: number; args: { name?: string } };
+  const events: Event[] = JSON.parse(trace.toString()).traceEvents;
+  const main = new Set(
+    events.filter(({ args }) => args?.name === "CrRendererMain").map(({ tid }) => tid),
+  );
+  const tasks = events.filter(({ name, tid }) => name.endsWith("RunTask") && main.has(tid));
+  expect(tasks.length).toBeGreaterThan(0);
+  return Math.round(tasks.reduce((most, { tdur = 0 }) => Math.max(most, tdur), 0) / 1000);
+}
+
+test(`a reply of ${TOKENS} tokens`, async ({ open, chrome }) => {
   const editor = await open();
   await editor.openPanel();
   await editor.send("hello");
@@ -71,11 +83,13 @@ test(`a reply of ${TOKENS} tokens`, async ({ open }) => {
     editor.write("reply.md", `${text}\n\n${END}`);
     await editor.newConversation();
     await editor.box.fill("say reply.md");
+    await chrome.startTracing(editor.page, { categories: ["toplevel"] });
     const { ms, tasks } = await measure(editor, ".send button");
     rows[name] = {
       "send to last paint (ms)": ms,
       "tasks over 50 ms": tasks.length,
       "longest of them (ms)": Math.max(0, ...tasks),
+      "longest task, CPU (ms)": longestTask(await chrome.stopTracing()),
     };
   }
   console.table(rows);

@@ -5,7 +5,7 @@ import { attempt, host } from "../state";
 import { CODE_SEAMS, cut } from "./blocks";
 import { codeHtml } from "./html";
 
-const PIECE = 1200;
+const PIECE = 800;
 const HIGHLIGHT_LIMIT = 200_000;
 
 /** `html` must come from html.ts. Without it, the text is shown as text. */

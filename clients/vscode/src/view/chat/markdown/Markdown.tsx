@@ -9,7 +9,7 @@ import { CodeBlock, Sanitised } from "./Code";
 import { inlineHtml } from "./html";
 
 /** The most new text that one screen refresh takes on. */
-const STEP = 1200;
+const STEP = 600;
 const PIECE = 2000;
 
 type Of<T> = { token: T; links: Links };
