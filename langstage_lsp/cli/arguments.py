@@ -195,7 +195,7 @@ def _add_run(run: argparse.ArgumentParser) -> None:
 
 
 def _capabilities(word: str) -> list[str]:
-    named = [name.strip() for name in word.split(",")]
+    named = [name.strip().replace("verify", "command") for name in word.split(",")]
     if not set(named) <= {"read", "edit", "command"}:
         raise argparse.ArgumentTypeError("give some of read, edit and command, with commas between")
     return list(dict.fromkeys(["read", *named]))

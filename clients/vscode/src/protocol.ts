@@ -81,7 +81,7 @@ export interface Diagnostic {
   source?: string;
 }
 
-/** `file` and `selection` take `uri`, `range` and the editor's unsaved `text` of that range. `diagnostics` takes `uri` and `diagnostics`. `diff` is the working tree's diff and takes nothing. `image` takes `uri`, or base64 `data` with `mime`. */
+/** `file` and `selection` take `uri`, `range` and the editor's unsaved `text`: that range's or, for a `file`, all of it. `diagnostics` takes `uri` and `diagnostics`. `diff` is the working tree's diff and takes nothing. `image` takes `uri`, or base64 `data` with `mime`. */
 export interface Attachment {
   kind: "file" | "selection" | "diagnostics" | "diff" | "image";
   uri?: string;
