@@ -6,7 +6,13 @@ import itertools
 import psutil
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 from tests.support.waiting import until
 
@@ -39,6 +45,12 @@ def test_any_order(launch, workspace, ran):
         def settle(self):
             for turn in self.turns:
                 turn.wait()
+
+        @initialize(verb=st.sampled_from(["approve", "reject", None]), wait=st.booleans())
+        def ask(self, verb, wait):
+            self.send(gated=True, wait=True)
+            if verb:
+                self.decide(verb, 1, wait)
 
         @rule(gated=st.booleans(), wait=st.booleans())
         def send(self, gated, wait):
