@@ -78,6 +78,8 @@ test("switching agents, subagents, and the graph view", async ({ open }) => {
     await node("publish, done").click();
     const line = editor.read("fifty.py")?.split("\n").indexOf("def publish(state):");
     await expect(page.locator(".tab.active", { hasText: "fifty.py" })).toBeVisible();
-    await expect(editor.statusBar).toContainText(`Ln ${Number(line) + 1},`);
+    await expect(page.locator(".part.editor .active-line-number")).toHaveText(
+      `${Number(line) + 1}`,
+    );
   });
 });
