@@ -26,9 +26,10 @@ MEASURES = {
     "short": ("Short turn, ms", 6),
     "turn200": ("Turn 200 with 1 KB prompts, ms", 14),
     "together": ("8 conversations of 1 s at once, s", 7.5),
-    "answered": ("First answer after start, s", 3),
+    "answered": ("`initialize` or `ready`, s", 3),
     "first": ("Start to first reply, s", 1.2),
-    "memory": ("Resident memory, all processes, MB", 1.4),
+    "memory": ("Resident memory after 51 short turns, MB", 1.4),
+    "memory after": ("Resident memory after all of these, MB", 1.4),
 }
 
 
@@ -62,6 +63,7 @@ def measure(kind, command):
             "answered": host.answered - host.spawned,
             "first": first.ended - host.spawned,
             "memory": memory,
+            "memory after": bench.resident_mb(host),
         }
 
 
@@ -92,12 +94,13 @@ def main():
     bench.print_header("Measure", "Ours", "Peer", "Bare `astream`", "Ratio", "Goal")
     bars = []
     for name, (label, goal) in MEASURES.items():
-        ratio = ours[name] / peer[name] if name in ("tokens", "memory") else peer[name] / ours[name]
+        size = name.startswith("memory")
+        ratio = ours[name] / peer[name] if size or name == "tokens" else peer[name] / ours[name]
         limit = number(bare[name]) if name in bare else ""
-        aim = f"at most {goal}x" if name == "memory" else f"{goal}x"
+        aim = f"at most {goal}x" if size else f"{goal}x"
         bench.print_row(label, number(ours[name]), number(peer[name]), limit, f"{ratio:.3g}x", aim)
-        if name != "memory":
-            bars.append((label.rpartition(",")[0], ratio, goal))
+        if not size:
+            bars.append((label.rpartition(",")[0].replace("`", ""), ratio, goal))
     print(f"\nToken rate: {ours['tokens'] / bare['tokens']:.0%} of bare astream.")
     if arguments.chart:
         arguments.chart.write_text(draw(bars), encoding="utf-8")
