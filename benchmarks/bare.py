@@ -4,20 +4,20 @@
 """
 
 import asyncio
-import gc
 import json
 import time
 from statistics import median
 
 from benchmarks.bench import kilobyte_prompts
+from langstage_lsp.startup import importing
 
 
 async def measure():
-    from langgraph.checkpoint.memory import InMemorySaver
-    from subject import graph
+    with importing(without=(), collect=False):  # the same collector settings as ours
+        from langgraph.checkpoint.memory import InMemorySaver
+        from subject import graph
 
     graph.checkpointer = InMemorySaver()
-    gc.freeze()
 
     async def turn(text, thread):
         began, config = time.perf_counter(), {"configurable": {"thread_id": thread}}

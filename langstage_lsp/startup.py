@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 
 _RARELY = (5000, 1000, 1000)
+_AFTERWARDS = (20_000, 10, 10)  # Python's 700 rescans a long reply's chunks over and over
 
 
 @contextlib.contextmanager
@@ -14,7 +15,7 @@ def importing(without: tuple[str, ...], collect: bool) -> Iterator[None]:
 
     `without` names modules that libraries load only if they can, and that nothing here uses.
     """
-    usual, hidden = gc.get_threshold(), [name for name in without if name not in sys.modules]
+    hidden = [name for name in without if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     gc.set_threshold(*_RARELY if collect else (0,))
     gc.enable()
@@ -23,5 +24,5 @@ def importing(without: tuple[str, ...], collect: bool) -> Iterator[None]:
     finally:
         for name in hidden:
             del sys.modules[name]
-        gc.set_threshold(*usual)
+        gc.set_threshold(*_AFTERWARDS)
         gc.freeze()

@@ -206,9 +206,10 @@ class Translator:
         if reasoning:
             self._run.emit(f.Reasoning(reasoning, shown.id, shown.node, shown.parent))
         if text:
-            self.said[shown.id] = shown.text
             shown.text.append(text)
-            self._run.emit(f.Content(text, shown.id, shown.node, shown.parent))
+            if not self._run.extend(shown.id, text):
+                self.said[shown.id] = shown.text
+                self._run.emit(f.Content(text, shown.id, shown.node, shown.parent))
 
     def _after_last_prompt(self, items: list[Any]) -> list[Any]:
         """A node may return the whole history. Nothing before the user's last message is news."""
