@@ -1,8 +1,9 @@
 """A workspace's stored conversations, which other processes use at the same time."""
 
 import contextlib
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from langstage_lsp.conversations import locks
@@ -17,6 +18,8 @@ from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.storage.checkpoints import Checkpoints
 from langstage_lsp.storage.records import Record
 from langstage_lsp.storage.transcripts import Transcripts
+
+_PATIENCE_SECONDS = 2
 
 
 class Library:
@@ -50,7 +53,7 @@ class Library:
         if held := self.held.get(conversation):
             yield held
             return
-        unlock = locks.lock(self.folder, conversation)
+        unlock = self._lock(conversation)
 
         def release() -> None:
             self.held.pop(conversation, None)
@@ -85,6 +88,18 @@ class Library:
         self.transcripts.close()
         self.checkpoints.close()
         self.rules.close()
+
+    def _lock(self, conversation: str) -> Callable[[], None]:
+        """With no turn running, whoever has the lock is only looking, and soon lets go."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while True:
+            try:
+                return locks.lock(self.folder, conversation)
+            except Refusal as refusal:
+                running = conversation in self.transcripts.running()
+                if running or refusal.reason != "busy" or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.002)
 
     def _recover(self, conversation: str) -> bool:
         """A turn whose lock is free was cut off, and taking the lock ends it."""

@@ -114,3 +114,12 @@ def test_a_second_window_follows_and_takes_its_turn(launch, workspace, ran):
     first.kill()
     assert watch.wait_for("turn_end", 4).outcomes[-1] == "error"
     assert "langstage/conversationsChanged" in [n["method"] for n in second.notifications]
+
+
+def test_a_window_that_only_looks_never_makes_another_busy(launch):
+    busy, looking = launch("fault_count.py:graph"), launch()
+    for number in range(1, 201):
+        turn = busy.begin("next")
+        while turn.outcome is None:
+            looking.listed("state")
+        assert turn.text == f"count {number}", turn
