@@ -1,9 +1,11 @@
 """Rewind, fork, delete, and two windows on one workspace."""
 
 import sqlite3
+import time
 
 import pytest
 
+from langstage_lsp.conversations import locks
 from tests.support.waiting import until
 
 
@@ -116,10 +118,12 @@ def test_a_second_window_follows_and_takes_its_turn(launch, workspace, ran):
     assert "langstage/conversationsChanged" in [n["method"] for n in second.notifications]
 
 
-def test_a_window_that_only_looks_never_makes_another_busy(launch):
-    busy, looking = launch("fault_count.py:graph"), launch()
-    for number in range(1, 201):
-        turn = busy.begin("next")
-        while turn.outcome is None:
-            looking.listed("state")
-        assert turn.text == f"count {number}", turn
+def test_a_window_that_only_checks_the_lock_makes_no_other_busy(launch, tmp_path):
+    host = launch("echo.py:graph")
+    host.send("one")
+    host.listed("id")  # by now it has let go of the lock
+    release = locks.lock(next((tmp_path / "state").iterdir()), "c1")
+    turn = host.begin("two")
+    time.sleep(0.2)
+    release()
+    assert turn.wait().text == "one|two"
