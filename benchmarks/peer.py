@@ -100,7 +100,7 @@ def main():
         aim = f"at most {goal}x" if size else f"{goal}x"
         bench.print_row(label, number(ours[name]), number(peer[name]), limit, f"{ratio:.3g}x", aim)
         if not size:
-            bars.append((label.rpartition(",")[0].replace("`", ""), ratio, goal))
+            bars.append((label.partition(",")[0].replace("`", ""), ratio, goal))
     print(f"\nToken rate: {ours['tokens'] / bare['tokens']:.0%} of bare astream.")
     if arguments.chart:
         arguments.chart.write_text(draw(bars), encoding="utf-8")
