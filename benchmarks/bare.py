@@ -13,7 +13,7 @@ from langstage_lsp.startup import importing
 
 
 async def measure():
-    with importing(without=(), collect=False):  # the same collector settings as ours
+    with importing(without=()):  # the same collector settings as ours
         from langgraph.checkpoint.memory import InMemorySaver
         from subject import graph
 

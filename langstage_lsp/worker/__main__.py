@@ -10,7 +10,7 @@ from langstage_lsp.worker.channel import Channel
 
 
 def main(channel: Channel) -> None:
-    with importing(without=("httpx._main",), collect=False):  # httpx's command line
+    with importing(without=("httpx._main",)):  # httpx's command line
         # Done before the front names the agent, and before the workspace could shadow anything.
         from langstage_lsp.worker.graph import sync_middleware
         from langstage_lsp.worker.service import Service
