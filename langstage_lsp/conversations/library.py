@@ -3,13 +3,13 @@
 import contextlib
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from langstage_lsp.conversations import locks
 from langstage_lsp.conversations.conversation import Conversation
 from langstage_lsp.conversations.events import Signal
 from langstage_lsp.conversations.ledger import Ledger
+from langstage_lsp.conversations.locks import Locks
 from langstage_lsp.conversations.rules import Rules
 from langstage_lsp.conversations.supervisor import Supervisor
 from langstage_lsp.conversations.watchers import Watchers
@@ -32,6 +32,7 @@ class Library:
         self.rules = Rules(folder, agent)
         self.watchers = Watchers(self.transcripts)
         self.held: dict[str, Conversation] = {}
+        self._locks = Locks(folder)
         self._agent = agent
         self._changed = changed
         self._running_elsewhere: list[str] = []
@@ -53,16 +54,16 @@ class Library:
         if held := self.held.get(conversation):
             yield held
             return
-        unlock = self._lock(conversation)
+        self._lock(conversation)
 
         def release() -> None:
             self.held.pop(conversation, None)
-            unlock()
+            self._locks.release(conversation)
 
         try:
             ledger = self._ledger(conversation, title)
         except BaseException:
-            unlock()
+            self._locks.release(conversation)
             raise
         held = self.held[conversation] = Conversation(ledger, self._agent, self.rules, release)
         try:
@@ -88,13 +89,14 @@ class Library:
         self.transcripts.close()
         self.checkpoints.close()
         self.rules.close()
+        self._locks.close()
 
-    def _lock(self, conversation: str) -> Callable[[], None]:
+    def _lock(self, conversation: str) -> None:
         """With no turn running, whoever has the lock is only looking, and soon lets go."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while True:
             try:
-                return locks.lock(self.folder, conversation)
+                return self._locks.take(conversation)
             except Refusal as refusal:
                 running = conversation in self.transcripts.running()
                 if running or refusal.reason != "busy" or time.monotonic() > deadline:

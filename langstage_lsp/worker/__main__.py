@@ -7,6 +7,7 @@ import traceback
 
 from langstage_lsp.startup import importing
 from langstage_lsp.worker.channel import Channel
+from langstage_lsp.worker.loop import new_loop
 
 
 def main(channel: Channel) -> None:
@@ -16,7 +17,7 @@ def main(channel: Channel) -> None:
         from langstage_lsp.worker.service import Service
 
         sync_middleware.allow()
-        loop = asyncio.new_event_loop()
+        loop = new_loop()
         service = Service(channel, loop)
         service.load(channel.wait_for_load())
     asyncio.set_event_loop(loop)

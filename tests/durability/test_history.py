@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from langstage_lsp.conversations import locks
+from langstage_lsp.conversations.locks import Locks
 from tests.support.waiting import until
 
 
@@ -122,8 +122,10 @@ def test_a_window_that_only_checks_the_lock_makes_no_other_busy(launch, tmp_path
     host = launch("echo.py:graph")
     host.send("one")
     host.listed("id")  # by now it has let go of the lock
-    release = locks.lock(next((tmp_path / "state").iterdir()), "c1")
+    locks = Locks(next((tmp_path / "state").iterdir()))
+    locks.take("c1")
     turn = host.begin("two")
     time.sleep(0.2)
-    release()
+    assert turn.outcome is None
+    locks.close()
     assert turn.wait().text == "one|two"
