@@ -41,13 +41,13 @@ def answers(decided: Decided) -> dict[str, Any] | None:
         _check(question, decisions)
         if question.shape != "breakpoint":
             resumed[question.key] = _fitting(_answer(question, decisions), question, decisions)
-        elif any(decision.verb == "reject" for decision in decisions):
+        elif any(decision.type == "reject" for decision in decisions):
             return None
     return resumed
 
 
 def form_answers(form: Form, decision: Decision) -> dict[str, Any] | None:
-    if decision.verb == "reject":
+    if decision.type == "reject":
         return None
     given = decision.value
     if given is None and decision.message is not None and len(form.questions) == 1:
@@ -62,16 +62,16 @@ def _check(question: Question, decisions: list[Decision]) -> None:
     actions: Sequence[ActionRequest | None] = question.frame.action_requests or [None]
     for action, decision in zip(actions, decisions, strict=True):
         allowed = (action or question.frame).allowed_decisions
-        if decision.verb not in allowed:
+        if decision.type not in allowed:
             subject = action.action if action else "This question"
-            message = f"{subject} allows {', '.join(allowed)}, and not {decision.verb}."
+            message = f"{subject} allows {', '.join(allowed)}, and not {decision.type}."
             raise Refusal("verbNotAllowed", message)
         edited = decision.edited_action
         if too_deep(decision.value) or (edited and too_deep(edited.args)):
             raise Refusal("tooLarge", f"A decision's values nest at most {MAX_DEPTH} deep.")
-        if decision.verb == "respond" and decision.message is None and decision.value is None:
+        if decision.type == "respond" and decision.message is None and decision.value is None:
             raise _bad("A response needs a message or a value.")
-        if action and decision.verb == "edit":
+        if action and decision.type == "edit":
             if edited is None:
                 raise _bad("An edit needs an edited_action with a name and args.")
             if edited.name != action.action:
@@ -90,7 +90,7 @@ def _answer(question: Question, decisions: list[Decision]) -> Any:
             return [_human_response(action, decision) for action, decision in pairs]
     if question.frame.form:
         return form_answers(question.frame.form, first)
-    return _response(first) if first.verb == "respond" else first.verb == "approve"
+    return _response(first) if first.type == "respond" else first.type == "approve"
 
 
 def _response(decision: Decision) -> Any:
@@ -98,7 +98,7 @@ def _response(decision: Decision) -> Any:
 
 
 def _langchain_decision(decision: Decision) -> dict[str, Any]:
-    match decision.verb:
+    match decision.type:
         case "edit":
             return {"type": "edit", "edited_action": unstructure(decision.edited_action)}
         case "respond" if not isinstance(_response(decision), str):
@@ -107,21 +107,21 @@ def _langchain_decision(decision: Decision) -> dict[str, Any]:
             return {"type": "respond", "message": _response(decision)}
         case "reject" if decision.message:
             return {"type": "reject", "message": decision.message}
-    return {"type": decision.verb}
+    return {"type": decision.type}
 
 
 def _human_response(action: ActionRequest, decision: Decision) -> dict[str, Any]:
     args = None
-    if decision.verb == "respond":
+    if decision.type == "respond":
         args = _response(decision)
-    elif decision.verb == "edit" and decision.edited_action:
+    elif decision.type == "edit" and decision.edited_action:
         args = {"action": action.action, "args": decision.edited_action.args}
-    return {"type": _OLDER_VERBS.get(decision.verb, decision.verb), "args": args}
+    return {"type": _OLDER_VERBS.get(decision.type, decision.type), "args": args}
 
 
 def _fitting(answer: Any, question: Question, decisions: list[Decision]) -> Any:
     """An answer that the agent's own validation refused would spend the question."""
-    if question.schema and decisions[0].verb != "reject":
+    if question.schema and decisions[0].type != "reject":
         from jsonschema import Draft202012Validator, exceptions
         from referencing import Registry
 

@@ -16,6 +16,7 @@ CANCELLED = "The user cancelled this call before it finished."
 ABANDONED = "The user cancelled this call while the agent waited for a decision."
 INTERRUPTED = "This call was cut off by an error. It may have run in part."
 UNANSWERED = "The agent left this call without a result."
+_WHY = {"cancelled": CANCELLED, "error": INTERRUPTED, "complete": UNANSWERED}
 
 
 class Ledger:
@@ -80,34 +81,26 @@ class Ledger:
         """Ends the turn, whatever its outcome. `last` are the agent's final frames."""
         self._track(last)
         record, position = self.record, None
-        undelivered, record.undelivered = "\n\n".join(record.undelivered) or None, []
-        record.memory, record.updated_ns = memory or record.memory, time.time_ns()
-        if record.memory.unfinished and not pause:
-            results = {
-                e.id: e.result for e in last if isinstance(e, f.ToolEnd) and e.status == "success"
-            }
-            record.memory = evolve(record.memory, results=results or None)
-        closing: list[f.Frame] = []
+        ending = f.TurnEnd(record.turn, outcome, usage, "\n\n".join(record.undelivered) or None)
+        record.memory, record.undelivered = memory or record.memory, []
+        record.updated_ns = time.time_ns()
+        if not pause:
+            self._note_results(last)
+            last = [*last, *self._close_calls(INTERRUPTED if self.failure else _WHY[outcome])]
         if not self.failure:
             record.questions, record.asked_by = pause or ([], None)
             record.state = "paused" if pause else "idle"
-            if pause:
-                closing += [question.frame for question in record.questions]
-            else:
-                why = {"cancelled": CANCELLED, "error": INTERRUPTED}.get(outcome, UNANSWERED)
-                closing += self._close_calls(why)
-            ending = f.TurnEnd(record.turn, outcome, usage, undelivered)
-            frames = [*last, *closing, *([error] if error else []), ending]
+            asked = [question.frame for question in record.questions]
+            frames = [*last, *asked, *([error] if error else []), ending]
             position = self._append(frames, changed=True)
-        if self.failure:
-            outcome, record.state, record.questions = "error", "running", []
-            closing = [*([] if pause else closing), *self._close_calls(INTERRUPTED)]
-            ending = f.TurnEnd(record.turn, outcome, usage, undelivered)
-            frames = [*last, *closing, f.Error(str(self.failure)), ending]
+        if self.failure:  # the store still shows the turn as running, until `recover` succeeds
+            record.state, record.questions = "running", []
+            ending = evolve(ending, outcome="error")
+            frames = [*last, *self._close_calls(INTERRUPTED), f.Error(str(self.failure)), ending]
         self._publish(frames, position)
         self._sink = None
         self._changed.emit()
-        return outcome
+        return ending.outcome
 
     def recover(self) -> None:
         """Ends a turn that the store shows as running, though nothing runs it."""
@@ -143,6 +136,13 @@ class Ledger:
                 record.undelivered.remove(frame.content)
         record.open_calls = list(calls.values())
         return True
+
+    def _note_results(self, last: list[f.Frame]) -> None:
+        """Calls that finished as the run was cut off are in no checkpoint."""
+        if self.record.memory.unfinished:
+            ends = [frame for frame in last if isinstance(frame, f.ToolEnd)]
+            results = {end.id: end.result for end in ends if end.status == "success"}
+            self.record.memory = evolve(self.record.memory, results=results or None)
 
     def _close_calls(self, why: str) -> list[f.Frame]:
         record, now = self.record, time.monotonic()

@@ -47,9 +47,9 @@ def verdicts(decided: Decided) -> list[Verdict]:
     """The editor tools act on these, whether they or the agent's own middleware asked."""
     found = []
     for request, effect, decision in each_action(decided):
-        approved = decision.verb in ("approve", "edit")
+        approved = decision.type in ("approve", "edit")
         if effect and effect.ours and (approved or effect.ticket):
-            edited = decision.edited_action if decision.verb == "edit" else None
+            edited = decision.edited_action if decision.type == "edit" else None
             args = edited.args if edited else request.args
             verdict = Verdict(request.action, args, approved, bool(edited), decision.message)
             found.append(evolve(verdict, path=effect.path, base=effect.base, ticket=effect.ticket))
@@ -69,7 +69,7 @@ def _amended(request: ActionRequest, effect: Effect | None, decision: Decision) 
         return decision
     from langstage_lsp.workspace.diffs import keeping_endings
 
-    if decision.verb != "edit" or decision.edited_action:
+    if decision.type != "edit" or decision.edited_action:
         raise Refusal("badDecision", "Amended text goes in an edit with no edited_action.")
     proposed = _proposal(request, effect)
     # An editor's diff view may have changed the line endings.

@@ -26,10 +26,9 @@ class Protected:
     def __init__(self, agent: Supervisor) -> None:
         self._tree = agent.tree
         self._sources = [Path(os.path.realpath(path)) for path in agent.source_files]
-        home = agent.settings.home if agent.settings else agent.workspace
         extra = agent.settings.project.import_paths if agent.settings else []
         folders = [source.parent for source in self._sources if source.suffix == ".py"]
-        self._import_paths = {home, agent.workspace, *extra, *folders}
+        self._import_paths = {agent.home, agent.workspace, *extra, *folders}
 
     def names(self, given: str) -> bool:
         """Whether the path is one of the agent's own files, its configuration or an env file."""

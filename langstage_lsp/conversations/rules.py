@@ -56,7 +56,7 @@ class Rules:
         """Refuses an `always` that was not offered."""
         offered = [d for request, _, d in each_action(decided) if d.always and request.rule]
         wanted = [d for _, decisions in decided for d in decisions if d.always]
-        if any(decision.verb != "approve" for decision in wanted):
+        if any(decision.type != "approve" for decision in wanted):
             raise Refusal("badDecision", "Only an approval can be given `always`.")
         if len(offered) < len(wanted):
             raise Refusal("badDecision", "No rule can cover this action. Approve it just once.")

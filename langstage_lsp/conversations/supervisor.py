@@ -7,19 +7,16 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
 
-from langstage_lsp.config.files import ConfigError
-from langstage_lsp.config.settings import Overrides, Settings, config_files, find_home, resolve
+from langstage_lsp.config.settings import Overrides, Settings
 from langstage_lsp.conversations.events import Signal, background
+from langstage_lsp.conversations.plan import identity, read_plan
 from langstage_lsp.conversations.sources import Sources, digest_on_disk
 from langstage_lsp.conversations.spawn import Process
 from langstage_lsp.conversations.worker import Worker
 from langstage_lsp.protocol.agents import Failure, Status
 from langstage_lsp.protocol.calls import Method
-from langstage_lsp.protocol.codec import dumps
-from langstage_lsp.protocol.digests import digest
 from langstage_lsp.protocol.pipe import Load
 from langstage_lsp.protocol.refusals import Refusal
-from langstage_lsp.storage.folders import state_folder
 from langstage_lsp.storage.records import Fingerprint
 from langstage_lsp.workspace.tree import Tree
 
@@ -44,14 +41,11 @@ class Supervisor:
         self.status = Status("unconfigured")
         self.status_changed = Signal[[Status]]()
         self.methods: dict[str, Method] = {}
-        self.settings: Settings | None = None
-        self.workspace = find_home(overrides)
         self._overrides = overrides
         self._spare = background(_process(spare)) if spare else None
         self._temporary = temporary
         self._sources = Sources(None if temporary else self._saved)
-        self._config: dict[str, str] = {}
-        self._load: Load | None = None
+        self._plan = read_plan(overrides, temporary)
         self._worker: Worker | None = None
         self._workers: set[Worker] = set()
         self._serving: asyncio.Task[None] | None = None
@@ -59,11 +53,23 @@ class Supervisor:
         self._started = False
         self._closing = False
         self._crashes = 0
-        self._read_settings()
+
+    @property
+    def settings(self) -> Settings | None:
+        return self._plan.settings
+
+    @property
+    def workspace(self) -> Path:
+        return self._plan.workspace
+
+    @property
+    def home(self) -> Path:
+        """The folder of the configuration files."""
+        return self.settings.home if self.settings else self.workspace
 
     @property
     def label(self) -> str | None:
-        return self._load.source.label if self._load else None
+        return self._plan.load.source.label if self._plan.load else None
 
     @property
     def tree(self) -> Tree:
@@ -72,7 +78,7 @@ class Supervisor:
     @property
     def source_files(self) -> set[str]:
         """What the agent is made of: its modules, its configuration and its env file."""
-        return {*self._config, *(path for worker in self._workers for path in worker.files)}
+        return {*self._plan.files, *(path for worker in self._workers for path in worker.files)}
 
     def start(self) -> None:
         if not self._started:
@@ -80,9 +86,8 @@ class Supervisor:
 
     def configure(self, overrides: Overrides) -> None:
         """Running turns finish on the agent that they began with."""
-        self._overrides, before = overrides, self._load
-        self._read_settings()
-        if self._started and (self._load is None or self._load != before):
+        self._overrides = overrides
+        if self._read_settings() and self._started:
             self._reload()
 
     async def restart(self) -> None:
@@ -105,14 +110,14 @@ class Supervisor:
                 self._reload()
 
     def fingerprint(self, worker: Worker) -> Fingerprint:
-        return Fingerprint(_identity(worker.load), dict(worker.files))
+        return Fingerprint(identity(worker.load), dict(worker.files))
 
     def differs(self, asker: Fingerprint, worker: Worker | None = None) -> bool:
         """Whether a resume would run other code, or with other settings, than those that asked."""
-        load, loaded = (worker.load, worker.files) if worker else (self._load, {})
+        load, loaded = (worker.load, worker.files) if worker else (self._plan.load, {})
         return (
             load is None
-            or _identity(load) != asker.settings
+            or identity(load) != asker.settings
             or any(loaded.get(path, known) != known for path, known in asker.files.items())
             or self._sources.changed(asker.files)
         )
@@ -120,10 +125,8 @@ class Supervisor:
     def refresh(self) -> None:
         """Takes up a save that the watcher has not reported yet."""
         worker = self._worker
-        if self._sources.changed(self._config):
-            before = self._load, self.status
-            self._read_settings()
-            if self._started and not (self._load and self._load == before[0]):
+        if self._sources.changed(self._plan.files):
+            if self._read_settings() and self._started:
                 self._outdate()
         elif worker and not worker.outdated and self._sources.changed(worker.files):
             self._outdate()
@@ -154,7 +157,7 @@ class Supervisor:
         self.start()
         self.refresh()
         # What failed the load, such as a missing package or a database, may be there by now.
-        failed = self._load and self.status.state == "failed"
+        failed = self._plan.load and self.status.state == "failed"
         if failed or (self._worker and not self._worker.alive):
             self._reload()
         while True:
@@ -164,23 +167,17 @@ class Supervisor:
             if self._worker and self.status.state == "ready":
                 return self._worker
 
-    def _read_settings(self) -> None:
-        paths = map(str, config_files(find_home(self._overrides)))
-        self._config = {path: digest_on_disk(path) for path in paths}
-        try:
-            settings = self.settings = resolve(self._overrides)
-        except ConfigError as error:
-            self._load, self._unloaded = None, Status("failed", error=Failure(str(error)))
-            return
-        self.workspace = settings.workspace
-        self._unloaded = Status("unconfigured", error=Failure(settings.why_no_agent()))
-        self._load = _load_for(settings, self._temporary)
+    def _read_settings(self) -> bool:
+        """False if they name the same agent as before."""
+        before = self._plan
+        self._plan = read_plan(self._overrides, self._temporary, before)
+        return self._plan.load is None or self._plan.load != before.load
 
     def _saved(self, paths: set[str]) -> None:
         # A new module may be the one whose absence failed the load.
         known = self._worker.files if self._worker else {}
         new_module = any(path.endswith(".py") and path not in known for path in paths)
-        if new_module and self._load and self.status.state == "failed":
+        if new_module and self._plan.load and self.status.state == "failed":
             self._reload()
         else:
             self.refresh()
@@ -199,12 +196,12 @@ class Supervisor:
             self._announce(Status("failed", self.label, error=Failure("The server is stopping.")))
             return
         self._read_settings()
-        self._sources.watch(self._config)
-        if self._load:
+        self._sources.watch(self._plan.files)
+        if self._plan.load:
             self._announce(Status("loading", self.label))
-            self._serving = background(self._serve(self._load))
+            self._serving = background(self._serve(self._plan.load))
         else:
-            self._announce(self._unloaded)
+            self._announce(self._plan.otherwise)
 
     def _retire(self) -> None:
         if self._serving:
@@ -240,7 +237,7 @@ class Supervisor:
         # An agent that loads its own .env should be reloaded for it too.
         env_file = load.env_file or str(Path(load.workspace, ".env"))
         worker.files[env_file] = digest_on_disk(env_file)
-        worker.imported.connect(lambda: self._sources.watch([*self._config, *worker.files]))
+        worker.imported.connect(lambda: self._sources.watch([*self._plan.files, *worker.files]))
         self._workers.add(worker)
         worker.ended.add_done_callback(lambda _: self._workers.discard(worker))
         return worker
@@ -250,23 +247,6 @@ class Supervisor:
         if status != self.status:
             self.status = status
             self.status_changed.emit(status)
-
-
-def _load_for(settings: Settings, temporary: bool) -> Load | None:
-    if settings.source is None:
-        return None
-    project = settings.project
-    return Load(
-        source=settings.source,
-        workspace=str(settings.workspace),
-        import_paths=list(map(str, [*project.import_paths, settings.workspace, settings.home])),
-        configurable=settings.configurable,
-        env=project.env,
-        env_file=str(project.env_file) if project.env_file else None,
-        state=None if temporary else str(state_folder(settings.workspace)),
-        checkpoints=settings.get("checkpoints"),
-        expects_store=bool(project.graphs),
-    )
 
 
 async def _process(started: Process | None) -> Process:
@@ -285,8 +265,3 @@ async def _load_status(worker: Worker) -> Status:
     if loaded.error:
         return Status("failed", label, error=loaded.error)
     return Status("ready", label, loaded.checkpointer, unsupported=loaded.unsupported)
-
-
-def _identity(load: Load) -> str:
-    settings = [load.source.target, load.source.graph, load.checkpoints]
-    return digest(dumps([*settings, sorted(load.configurable.items()), load.env]).encode())

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from attrs import frozen
+from attrs import field, frozen
 
 from langstage_lsp.protocol.places import Diagnostic, Range
 
@@ -34,15 +34,22 @@ class EditedAction:
     args: dict[str, Any]
 
 
+def _verb(given: str) -> str:
+    return VERB_ALIASES.get(given, given)
+
+
 @frozen
 class Decision:
     """An `edit` holds `edited_action`, or the whole `text` that a proposed file should have.
 
     An `approve` with `always` also stores the rule that the action offers. A form is answered
     by `respond`, with a `value` keyed by question id, or a `message` if it has one question.
+    An alias becomes its verb on arrival, so no frame holds one.
     """
 
-    type: Literal["approve", "reject", "respond", "edit", "accept", "ignore", "response"]
+    type: Literal["approve", "reject", "respond", "edit", "accept", "ignore", "response"] = field(
+        converter=_verb
+    )
     message: str | None = None
     value: Any = None
     edited_action: EditedAction | None = None
@@ -51,4 +58,4 @@ class Decision:
 
     @property
     def verb(self) -> str:
-        return VERB_ALIASES.get(self.type, self.type)
+        return self.type

@@ -33,7 +33,7 @@ def _define_later(kind: type | None = None, **options: Any) -> Any:
 
 def import_lsprotocol() -> None:
     """Must come before anything else imports it."""
-    attrs.define = _define_later
+    attrs.define = _define_later  # type: ignore[assignment]
     try:
         importlib.import_module("lsprotocol.types")
     finally:

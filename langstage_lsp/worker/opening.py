@@ -38,6 +38,7 @@ def open_agent(
     # With our own agents, a workspace's module could stand in for a library, and its variables
     # could send the user's key to another host.
     if not specs.is_ours(load.source.target):
+        os.environ.update(LANGSTAGE_WORKSPACE_ROOT=load.workspace)
         os.environ.update(load.env)
         if load.env_file:
             load_dotenv(load.env_file, override=True, encoding="utf-8-sig")

@@ -1,5 +1,6 @@
 """Recognises the shapes in which agents ask for a decision."""
 
+from collections.abc import Iterator
 from typing import Any, cast, get_args
 
 from langstage_lsp.protocol.codec import ShapeError, structure
@@ -35,9 +36,26 @@ def question(key: str, value: Any, schema: dict[str, Any] | None = None) -> Ques
     return Question(key, "value", Interrupt("", [], verbs, value), schema)
 
 
-def breakpoint_question(nodes: list[str]) -> Question:
-    actions = [ActionRequest(node, {}, _YES_OR_NO) for node in nodes]
-    return _about_actions("breakpoint", "breakpoint", actions, None)
+def breakpoint_in(state: Any) -> Question | None:
+    """`state` is a graph's snapshot with its subgraphs, or a server's JSON of one."""
+    actions = [ActionRequest(node, {}, _YES_OR_NO) for node in dict.fromkeys(_next_nodes(state))]
+    return _about_actions("breakpoint", "breakpoint", actions, None) if actions else None
+
+
+def _next_nodes(state: Any) -> Iterator[str]:
+    """The innermost ones. A step that asks a question is past its own breakpoint."""
+    state = _as_dict(state)
+    tasks = list(map(_as_dict, state.get("tasks") or []))
+    asks = any(task.get("interrupts") for task in tasks)
+    for task in tasks:
+        if _as_dict(task.get("state")).get("next"):
+            yield from _next_nodes(task["state"])
+        elif task["name"] in state["next"] and not asks:
+            yield task["name"]
+
+
+def _as_dict(value: Any) -> Any:
+    return value._asdict() if hasattr(value, "_asdict") else value or {}
 
 
 def _about_actions(

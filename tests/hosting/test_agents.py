@@ -207,3 +207,7 @@ def test_files_named_like_modules_break_nothing(launch, workspace):
         (workspace / f"{name}.py").write_text("raise RuntimeError('shadowed')\n")
     (workspace / "code.py").write_text("from echo import graph\n")
     assert launch("code.py:graph").send("hello").text == "hello"
+
+
+def test_the_agent_finds_its_workspace_in_the_environment(launch, workspace):
+    assert launch("configured.py:by_environment").send("where?").text == str(workspace.resolve())

@@ -32,7 +32,9 @@ def test_each_verb_on_an_action(launch, ran, agent):
     paused(host)
     assert host.decide(edit(target="staging")).tools == [("deploy", "success")]
     paused(host)
-    assert host.decide("accept").messages == ["Got: deployed web"]
+    accepted = host.decide("accept")
+    assert accepted.messages == ["Got: deployed web"]
+    assert accepted.frames[0]["decisions"] == [{"type": "approve"}]
     assert ran() == ["staging", "web"]
 
 

@@ -97,7 +97,7 @@ export interface EditedAction {
   args: Record<string, unknown>;
 }
 
-/** An `edit` holds `edited_action`, or the whole `text` that a proposed file should have. An `approve` with `always` also stores the rule that the action offers. A form is answered by `respond`, with a `value` keyed by question id, or a `message` if it has one question. */
+/** An `edit` holds `edited_action`, or the whole `text` that a proposed file should have. An `approve` with `always` also stores the rule that the action offers. A form is answered by `respond`, with a `value` keyed by question id, or a `message` if it has one question. An alias becomes its verb on arrival, so no frame holds one. */
 export interface Decision {
   type: "approve" | "reject" | "respond" | "edit" | "accept" | "ignore" | "response";
   message?: string;

@@ -25,7 +25,7 @@ from langstage_lsp.worker.agui.history import (
 )
 from langstage_lsp.worker.checkpoints.saver import CompactSqliteSaver
 from langstage_lsp.worker.failures import AgentError
-from langstage_lsp.worker.graph.memory import CUT_OFF
+from langstage_lsp.worker.graph.messages import CUT_OFF
 from langstage_lsp.worker.remote.http import Connection, Unheard, patience
 from langstage_lsp.worker.run import Run
 

@@ -24,9 +24,8 @@ from langstage_lsp.worker.graph.memory import thread_config
 from langstage_lsp.worker.graph.messages import identity
 from langstage_lsp.worker.graph.proposals import with_effects
 from langstage_lsp.worker.graph.savers import Saver
-from langstage_lsp.worker.graph.subgraphs import next_nodes
 from langstage_lsp.worker.graph.tracer import Tracer
-from langstage_lsp.worker.questions import breakpoint_question
+from langstage_lsp.worker.questions import breakpoint_in
 from langstage_lsp.worker.run import Run
 
 _STEPS = 10_000  # about what LangGraph itself allows
@@ -56,8 +55,8 @@ class HostedAgent(GraphAgent):
         if not events.finished:
             raise graph.raised or AgentError(events.error or "The agent's events stopped short.")
         state = await self.compiled.aget_state(config, subgraphs=True)
-        if nodes := next_nodes(state):  # first, since any resume passes a breakpoint
-            return [breakpoint_question(nodes)]
+        if stop := breakpoint_in(state):  # first, since any resume passes a breakpoint
+            return [stop]
         tasks = [task for task in state.tasks if task.name in state.next or not task.result]
         if asked := [interrupt for task in tasks for interrupt in task.interrupts]:
             events.translator.feed((), "values", state.values)

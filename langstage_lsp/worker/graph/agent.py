@@ -19,10 +19,10 @@ from langstage_lsp.worker.graph.proposals import with_effects
 from langstage_lsp.worker.graph.results import say_result
 from langstage_lsp.worker.graph.savers import Saver
 from langstage_lsp.worker.graph.steering import Steering
-from langstage_lsp.worker.graph.subgraphs import has_breakpoints, next_nodes
+from langstage_lsp.worker.graph.subgraphs import has_breakpoints
 from langstage_lsp.worker.graph.tracer import Tracer
 from langstage_lsp.worker.graph.translator import MODES, Translator
-from langstage_lsp.worker.questions import breakpoint_question
+from langstage_lsp.worker.questions import breakpoint_in
 from langstage_lsp.worker.run import Run
 
 
@@ -91,8 +91,8 @@ class _GraphRun:
             halted = await self._stream(Command(update=agent.inputs.of(messages)))
         # Any resume passes a breakpoint, so one in a parallel subgraph is asked about first.
         beside = translator.questions and has_breakpoints(agent.compiled)
-        if (translator.at_breakpoint or beside) and (nodes := next_nodes(await self._snapshot())):
-            return [breakpoint_question(nodes)]
+        if (translator.at_breakpoint or beside) and (stop := breakpoint_in(await self._snapshot())):
+            return [stop]
         if translator.questions:
             return await with_effects(agent.compiled, translator)
         say_result(translator, agent.inputs, resumed=request.answers is not None)

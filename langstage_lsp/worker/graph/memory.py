@@ -13,8 +13,6 @@ from langstage_lsp.worker.graph.inputs import Inputs
 from langstage_lsp.worker.graph.savers import Saver
 from langstage_lsp.worker.graph.settling import settle
 
-CUT_OFF = "This call was cancelled or cut off before it finished."
-
 
 @frozen
 class Start:

@@ -17,6 +17,7 @@ from langstage_lsp.protocol.codec import dumps
 from langstage_lsp.protocol.values import fields_of, jsonable, readable
 
 USER_ID = "langstage-"  # marks the messages that the user sent
+CUT_OFF = "This call was cancelled or cut off before it finished."
 _CHAT_KEY = re.compile("message|history|chat|conversation", re.IGNORECASE)
 _ROLES = ("assistant", "ai", "tool", "user", "human")
 

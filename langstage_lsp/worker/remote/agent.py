@@ -15,15 +15,15 @@ from langstage_lsp.protocol.pipe import EMPTY, Question, Source
 from langstage_lsp.protocol.values import jsonable
 from langstage_lsp.worker.failures import AgentError
 from langstage_lsp.worker.graph.inputs import Inputs
-from langstage_lsp.worker.graph.memory import CUT_OFF, thread_config
-from langstage_lsp.worker.graph.messages import unanswered_calls, user_message
+from langstage_lsp.worker.graph.memory import thread_config
+from langstage_lsp.worker.graph.messages import CUT_OFF, unanswered_calls, user_message
 from langstage_lsp.worker.graph.results import say_result
 from langstage_lsp.worker.graph.translator import MODES
-from langstage_lsp.worker.questions import breakpoint_question, question
+from langstage_lsp.worker.questions import breakpoint_in, question
 from langstage_lsp.worker.remote import assistant
 from langstage_lsp.worker.remote.http import Connection
 from langstage_lsp.worker.remote.stream import JsonTranslator
-from langstage_lsp.worker.remote.threads import Threads, checkpoint_of, next_nodes, waiting
+from langstage_lsp.worker.remote.threads import Threads, checkpoint_of, waiting
 from langstage_lsp.worker.run import Run
 
 _TITLE = "The LangGraph Server"
@@ -200,8 +200,8 @@ class _ServerRun:
         if inputs.history:  # whatever a gap in the stream left out
             known = [m for m in state["values"].get(inputs.history) or [] if _has_id(m)]
             translator.feed((), "updates", {"": {inputs.history: known}})
-        if nodes := next_nodes(state):  # first, since any resume passes a breakpoint
-            return [breakpoint_question(nodes)]
+        if stop := breakpoint_in(state):  # first, since any resume passes a breakpoint
+            return [stop]
         asked = {key: question(key, one["value"]) for key, one in waiting(state).items()}
         if questions := asked | translator.questions:  # only the stream has response schemas
             return [*questions.values()]

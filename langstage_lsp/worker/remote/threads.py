@@ -89,17 +89,5 @@ def waiting(state: Any) -> dict[str, Any]:
     return {asked["id"]: asked for task in unfinished for asked in task.get("interrupts") or []}
 
 
-def next_nodes(state: Any) -> list[str]:
-    """The innermost nodes at a breakpoint. A step that asks a question is past its own."""
-    tasks = state.get("tasks") or []
-    nodes, asks = [], any(task.get("interrupts") for task in tasks)
-    for task in tasks:
-        if (inner := task.get("state") or {}).get("next"):
-            nodes += next_nodes(inner)
-        elif task["name"] in state["next"] and not asks:
-            nodes.append(task["name"])
-    return list(dict.fromkeys(nodes))
-
-
 def _real_id(thread: str, described: Any) -> str:
     return str((described.get("metadata") or {}).get(_COPY) or thread)
