@@ -1,6 +1,6 @@
 """Times the server through LSP, at a usual size and at ten times that.
 
-python -m benchmarks.scale [disk] [turns] [cancel] [crowd] [listing] [reload] [memory]
+python -m benchmarks.scale [disk] [turns] [cancel] [crowd] [listing] [reload] [memory] [idle]
 """
 
 import sys
@@ -142,15 +142,22 @@ def reload():
 
 def memory():
     """Conversations of 20 turns of 1 KB, one after another."""
-    print_header("Turns", "Resident, MB", "CPU when idle")
+    print_header("Turns", "Resident, MB")
     with hosted() as host:
         for count, prompt in enumerate(kilobyte_prompts(5000), 1):
             finished(host.begin(prompt, f"c{count // 20}"))
             if count in (500, 2500, 5000):
-                before = cpu_seconds(host)
-                time.sleep(10)
-                idle = (cpu_seconds(host) - before) / 10
-                print_row(count, number(resident_mb(host)), f"{idle:.1%}")
+                print_row(count, number(resident_mb(host)))
+
+
+def idle():
+    """All processes, for a minute after a turn."""
+    with hosted() as host:
+        finished(host.begin("hello"))
+        time.sleep(1)
+        before = cpu_seconds(host)
+        time.sleep(60)
+        print(f"{(cpu_seconds(host) - before) / 60:.2%} of one core")
 
 
 def cpu_seconds(host):
@@ -158,7 +165,7 @@ def cpu_seconds(host):
 
 
 if __name__ == "__main__":
-    for benchmark in (disk, turns, cancel, crowd, listing, reload, memory):
+    for benchmark in (disk, turns, cancel, crowd, listing, reload, memory, idle):
         if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
             print(f"\n{benchmark.__doc__}\n")
             benchmark()

@@ -29,7 +29,8 @@ from langstage_lsp.storage.folders import state_folder
 
 MAX_MESSAGE_BYTES = 8 * 2**20
 _TITLE_LENGTH = 60
-_POLL_SECONDS = 0.25
+_BUSY_POLL_SECONDS = 0.1
+_IDLE_POLL_SECONDS = 1
 _ERASE_SECONDS = 30
 
 
@@ -216,7 +217,8 @@ class Host:
         while True:
             with contextlib.suppress(Refusal):  # whoever next uses the store is told why
                 self.library.notice_others()
-            await asyncio.sleep(_POLL_SECONDS)
+            busy = self.library.running_elsewhere
+            await asyncio.sleep(_BUSY_POLL_SECONDS if busy else _IDLE_POLL_SECONDS)
 
 
 async def _all(outcomes: list[asyncio.Future[Outcome]]) -> None:

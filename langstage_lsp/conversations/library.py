@@ -32,10 +32,10 @@ class Library:
         self.rules = Rules(folder, agent)
         self.watchers = Watchers(self.transcripts)
         self.held: dict[str, Conversation] = {}
+        self.running_elsewhere: list[str] = []
         self._locks = Locks(folder)
         self._agent = agent
         self._changed = changed
-        self._running_elsewhere: list[str] = []
 
     def find(self, conversation: str) -> Record:
         record = self.transcripts.record(conversation)
@@ -79,11 +79,11 @@ class Library:
             self._changed.emit()
             self.recover_all()
         else:
-            self._running_elsewhere = [c for c in self._running_elsewhere if not self._recover(c)]
+            self.running_elsewhere = [c for c in self.running_elsewhere if not self._recover(c)]
 
     def recover_all(self) -> None:
         running = set(self.transcripts.running()) - self.held.keys()
-        self._running_elsewhere = [c for c in running if not self._recover(c)]
+        self.running_elsewhere = [c for c in running if not self._recover(c)]
 
     def close(self) -> None:
         self.transcripts.close()

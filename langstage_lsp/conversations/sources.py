@@ -10,7 +10,7 @@ from typing import Any
 
 from langstage_lsp.protocol.digests import digest
 
-_QUIET_MS = 150
+_QUIET_MS = 250  # watchfiles also wakes this often
 
 
 def digest_on_disk(path: str) -> str:

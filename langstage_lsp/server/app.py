@@ -21,7 +21,7 @@ from langstage_lsp.server.rpc import Protocol
 
 _CLIENT_SECONDS = 10
 _CLOSING_SECONDS = 3.5
-_EDITOR_POLL_SECONDS = 1
+_EDITOR_POLL_SECONDS = 2
 
 
 class Server(LanguageServer):
