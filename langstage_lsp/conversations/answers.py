@@ -1,9 +1,9 @@
 """Checks the answers to a form."""
 
-import json
 import math
 from typing import Any
 
+from langstage_lsp.protocol.codec import loads
 from langstage_lsp.protocol.forms import Question
 
 _TRUTH = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
@@ -46,8 +46,8 @@ def from_text(question: Question, text: str) -> Any:
             return [text]
         case "number":
             try:
-                return json.loads(text)
-            except (ValueError, RecursionError):
+                return loads(text)
+            except ValueError:
                 return text
     return text
 

@@ -1,4 +1,4 @@
-"""Turns a message's attachments into ordinary message content."""
+"""Turns a message and its attachments into ordinary message content, of a limited size."""
 
 import base64
 import binascii
@@ -7,25 +7,25 @@ from pathlib import Path
 from typing import Any
 
 from langstage_lsp.conversations.editor import Editor
+from langstage_lsp.display import fenced
 from langstage_lsp.protocol.inputs import Attachment
 from langstage_lsp.protocol.places import Range
 from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.workspace import files
 from langstage_lsp.workspace.diagnostics import describe
-from langstage_lsp.workspace.files import FileProblem, TooLarge, fenced, with_lf
+from langstage_lsp.workspace.files import FileProblem, TooLarge, with_lf
 from langstage_lsp.workspace.text import Text
 from langstage_lsp.workspace.tree import Tree
 
-MAX_BYTES = 8 * 2**20
-_TOO_LARGE = f"A message holds at most {MAX_BYTES // 2**20} MB, with its attachments."
+MAX_MESSAGE_BYTES = 8 * 2**20
+_TOO_LARGE = f"A message holds at most {MAX_MESSAGE_BYTES // 2**20} MB, with its attachments."
 _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
 def content_for(text: str, attachments: list[Attachment], tree: Tree, editor: Editor) -> Any:
     """What the model gets: one text, or content blocks if there are images. May refuse."""
-    if not attachments:
-        return text
-    texts, images, size = [text] if text else [], [], _size(text)
+    require_fits(size := size_of(text))
+    texts, images = [text] if text else [], []
     for attachment in attachments:
         try:
             if attachment.kind == "image" or _is_image_file(attachment):
@@ -33,14 +33,22 @@ def content_for(text: str, attachments: list[Attachment], tree: Tree, editor: Ed
                 size += len(images[-1]["base64"])
             else:
                 texts.append(_text(attachment, tree, editor))
-                size += _size(texts[-1])
+                size += size_of(texts[-1])
         except FileProblem as problem:
             reason: Any = "tooLarge" if isinstance(problem, TooLarge) else "badAttachment"
             raise Refusal(reason, f"Cannot attach that. {problem}") from None
-        if size > MAX_BYTES:
-            raise Refusal("tooLarge", _TOO_LARGE)
+        require_fits(size)
     whole = "\n\n".join(texts)
     return [*([{"type": "text", "text": whole}] if whole else []), *images] if images else whole
+
+
+def size_of(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def require_fits(size: int) -> None:
+    if size > MAX_MESSAGE_BYTES:
+        raise Refusal("tooLarge", _TOO_LARGE)
 
 
 def _text(attachment: Attachment, tree: Tree, editor: Editor) -> str:
@@ -49,7 +57,7 @@ def _text(attachment: Attachment, tree: Tree, editor: Editor) -> str:
 
         if not tree.in_repository():
             raise FileProblem("The workspace is not in a git repository, so it has no diff.")
-        diff = Git(tree.root, MAX_BYTES, tree.env_files()).working().diff
+        diff = Git(tree.root, MAX_MESSAGE_BYTES, tree.env_files()).working().diff
         if not diff:
             return "The working tree has no changes."
         return f"The working tree's diff:\n{fenced(diff, 'diff')}"
@@ -69,7 +77,7 @@ def _text(attachment: Attachment, tree: Tree, editor: Editor) -> str:
         first, last = _line_numbers(span)
         title += f", lines {first}-{last}" if last > first else f", line {first}"
     body = _body(attachment, editor)
-    if len(body) > MAX_BYTES:
+    if len(body) > MAX_MESSAGE_BYTES:
         raise TooLarge(f"{name} is too large. {_TOO_LARGE}")
     return f"{title}:\n{fenced(with_lf(body))}"
 
@@ -110,7 +118,7 @@ def _image(attachment: Attachment) -> dict[str, str]:
         raise FileProblem(f"An image's type must be one of {', '.join(_IMAGES)}.")
     if attachment.data is None:
         path = _path(attachment)
-        if (data := files.read_bytes(path, MAX_BYTES)) is None:
+        if (data := files.read_bytes(path, MAX_MESSAGE_BYTES)) is None:
             raise _missing(path)
     else:
         try:
@@ -137,7 +145,3 @@ def _path(attachment: Attachment) -> Path:
 
 def _missing(path: Path) -> FileProblem:
     return FileProblem(f"There is no file {path}.")
-
-
-def _size(text: str) -> int:
-    return len(text.encode(errors="replace"))

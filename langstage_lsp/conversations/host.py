@@ -6,7 +6,7 @@ from typing import Any
 
 from langstage_lsp.config.settings import Overrides
 from langstage_lsp.conversations import decisions, history
-from langstage_lsp.conversations.attachments import content_for
+from langstage_lsp.conversations.attachments import content_for, require_fits, size_of
 from langstage_lsp.conversations.conversation import Conversation
 from langstage_lsp.conversations.editor import Editor
 from langstage_lsp.conversations.events import Signal, background
@@ -27,7 +27,6 @@ from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.storage.database import StorageError
 from langstage_lsp.storage.folders import state_folder
 
-MAX_MESSAGE_BYTES = 8 * 2**20
 _TITLE_LENGTH = 60
 _BUSY_POLL_SECONDS = 0.1
 _IDLE_POLL_SECONDS = 1
@@ -72,7 +71,6 @@ class Host:
         sink: Sink,
         attachments: list[Attachment] | None = None,
     ) -> Outcome:
-        _require_fits(content)
         message = Message(content_for(content, attachments or [], self.agent.tree, self._editor))
         turn = Turn(TurnStart(0, content, attachments or None), message, sink)
         title = " ".join(content[: _TITLE_LENGTH * 4].split())[:_TITLE_LENGTH] or "Untitled"
@@ -102,7 +100,7 @@ class Host:
         return await self._outcome(held, turn)
 
     def steer(self, conversation: str, content: str) -> None:
-        _require_fits(content)
+        require_fits(size_of(content))
         held = self.library.held.get(conversation)
         if held is None or not held.turns:
             with self.library.hold(conversation, title=""):  # refuses if it runs elsewhere
@@ -224,11 +222,3 @@ class Host:
 async def _all(outcomes: list[asyncio.Future[Outcome]]) -> None:
     if outcomes:
         await asyncio.wait(outcomes)
-
-
-def _require_fits(content: str) -> None:
-    if (
-        len(content) > MAX_MESSAGE_BYTES
-        or len(content.encode(errors="replace")) > MAX_MESSAGE_BYTES
-    ):
-        raise Refusal("tooLarge", f"A message holds at most {MAX_MESSAGE_BYTES // 2**20} MB.")

@@ -1,6 +1,7 @@
 """Turns the protocol's attrs classes into JSON and back, strictly."""
 
 import json
+import math
 from collections.abc import Callable, Iterator
 from itertools import islice
 from types import NoneType, UnionType
@@ -51,11 +52,25 @@ def dumps(value: Any) -> str:
     return _encoder.encode(value)
 
 
+def loads(text: str | bytes) -> Any:
+    """Raises ValueError for all that is not JSON, such as NaN, and for endless nesting."""
+    try:
+        return json.loads(text, parse_float=_finite, parse_constant=_finite)
+    except RecursionError:
+        raise ValueError("values are nested too deeply") from None
+
+
 def wire_name(kind: type, field: str) -> str:
     if not issubclass(kind, CamelCase):
         return field
     first, *rest = field.split("_")
     return first + "".join(word.title() for word in rest)
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text} is not a finite number")
+    return number
 
 
 def _problems(error: BaseException, path: str) -> Iterator[str]:

@@ -2,8 +2,6 @@
 
 import asyncio
 import contextlib
-import json
-import math
 import os
 import queue
 import select
@@ -14,6 +12,8 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from attrs import frozen
+
+from langstage_lsp.protocol.codec import loads
 
 MAX_BODY_BYTES = 128 * 2**20
 _MAX_HEADER_BYTES = 8192
@@ -62,15 +62,9 @@ def _body(stream: IO[bytes], length: int | None) -> Any:
     if length > MAX_BODY_BYTES:  # not waited for, since the header may be all that there is
         return Unreadable(f"A message's body holds at most {MAX_BODY_BYTES // 2**20} MB.")
     try:
-        return json.loads(stream.read(length).decode(), parse_float=_finite, parse_constant=_finite)
-    except (ValueError, RecursionError) as error:
+        return loads(stream.read(length).decode())
+    except ValueError as error:
         return Unreadable(f"The body is not JSON: {error}")
-
-
-def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
-        raise ValueError(f"{text} is not a finite number")
-    return number
 
 
 class Writer:

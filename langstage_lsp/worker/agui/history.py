@@ -8,6 +8,7 @@ from langgraph.checkpoint.base import empty_checkpoint
 
 from langstage_lsp.protocol.pipe import EMPTY
 from langstage_lsp.worker.checkpoints.saver import CompactSqliteSaver
+from langstage_lsp.worker.graph.memory import thread_config
 from langstage_lsp.worker.graph.messages import user_message
 
 Json = dict[str, Any]
@@ -36,7 +37,11 @@ class Histories:
         self._saver = saver
 
     def load(self, thread: str, checkpoint: str | None) -> tuple[History, str]:
-        saved = None if checkpoint == EMPTY else self._saver.get_tuple(_place(thread, checkpoint))
+        saved = (
+            None
+            if checkpoint == EMPTY
+            else self._saver.get_tuple(thread_config(thread, checkpoint))
+        )
         if saved is None:
             return History(thread), EMPTY
         return History(**saved.checkpoint["channel_values"]), saved.checkpoint["id"]
@@ -44,7 +49,7 @@ class Histories:
     def save(self, thread: str, history: History) -> None:
         checkpoint = empty_checkpoint()
         checkpoint["channel_values"] = asdict(history, recurse=False)
-        self._saver.put(_place(thread, None), checkpoint, {}, {})
+        self._saver.put(thread_config(thread), checkpoint, {}, {})
 
 
 def prompt(content: Any) -> Json:
@@ -72,7 +77,3 @@ def _part(block: Any) -> Json:
         return {"type": "text", "text": block["text"]}
     source = {"type": "data", "value": block["base64"], "mimeType": block["mime_type"]}
     return {"type": "image", "source": source}
-
-
-def _place(thread: str, checkpoint: str | None) -> Any:
-    return {"configurable": {"thread_id": thread, "checkpoint_ns": "", "checkpoint_id": checkpoint}}

@@ -15,7 +15,6 @@ from langstage_lsp.protocol.pipe import Question
 from langstage_lsp.protocol.values import jsonable
 from langstage_lsp.worker.agui.events import Events
 from langstage_lsp.worker.agui.history import Json, prompt
-from langstage_lsp.worker.checkpoints.saver import CompactSqliteSaver
 from langstage_lsp.worker.failures import AgentError
 from langstage_lsp.worker.graph import memory
 from langstage_lsp.worker.graph.agent import GraphAgent
@@ -67,15 +66,14 @@ class HostedAgent(GraphAgent):
     async def _begin(self, run: Run) -> list[BaseMessage]:
         """Returns what goes before the user's message."""
         thread = run.request.memory.thread
-        external = not isinstance(self.saver, CompactSqliteSaver)
         if run.request.answers is not None:
-            run.begin(await memory.latest_checkpoint(self.saver, thread), external)
+            run.begin(await memory.latest_checkpoint(self.saver, thread), self.external)
             return []
         start = await memory.prepare(self.compiled, self.saver, self.inputs, run.request.memory)
         if start.branches:  # the adapter runs only from a thread's end
             branch = thread_config(thread, start.checkpoint)
             await self.compiled.aupdate_state(branch, None, as_node=END)
-        run.begin(start.checkpoint, external)
+        run.begin(start.checkpoint, self.external)
         return start.lead
 
 

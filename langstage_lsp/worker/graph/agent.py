@@ -30,6 +30,7 @@ class GraphAgent:
     def __init__(self, graph: Any, saver: Saver, configurable: dict[str, Any]) -> None:
         self.compiled = graph
         self.saver = saver
+        self.external = not isinstance(saver, CompactSqliteSaver)
         self.configurable = configurable
         self.inputs = Inputs(graph)
         self.model_nodes: set[str] = set()
@@ -71,7 +72,6 @@ class _GraphRun:
         self._steering = Steering(agent.compiled, agent.inputs.history, agent.model_nodes, run)
         self._tracer = Tracer(run, agent.model_nodes, self._steering.offer)
         self.translator = Translator(run, self._tracer)
-        self._external = not isinstance(agent.saver, CompactSqliteSaver)
 
     async def play(self) -> list[Question]:
         agent, request, translator = self._agent, self._run.request, self.translator
@@ -81,7 +81,7 @@ class _GraphRun:
             halted = await self._stream(agent.inputs.of(messages), start)
         else:
             checkpoint = await memory.latest_checkpoint(agent.saver, self._thread)
-            self._run.begin(checkpoint, self._external)
+            self._run.begin(checkpoint, agent.external)
             halted = await self._stream(
                 Command(resume=request.answers) if request.answers else None
             )
@@ -104,7 +104,7 @@ class _GraphRun:
         # Until a branch has a checkpoint of its own, the thread still ends on the abandoned one.
         branch = start.checkpoint if start and start.branches else None
         if start and not branch:
-            run.begin(start.checkpoint, self._external)
+            run.begin(start.checkpoint, agent.external)
         stream = agent.compiled.astream(
             input,
             merge_configs(
@@ -120,7 +120,7 @@ class _GraphRun:
             async for namespace, mode, data in stream:
                 if mode == "tasks" and not namespace:
                     if branch:
-                        run.begin(branch, self._external)
+                        run.begin(branch, agent.external)
                         branch = None
                     # A step's tasks are announced once the last step is saved and any breakpoint
                     # is passed. They start only when the stream is read on.

@@ -1,7 +1,6 @@
 """Fits a user's text into a graph's own input."""
 
 import dataclasses
-import json
 from collections.abc import Mapping
 from typing import Annotated, Any, NotRequired, Required, get_args, get_origin
 
@@ -9,6 +8,7 @@ from langchain_core.messages import BaseMessage, HumanMessage
 from langgraph.channels import LastValue
 from langgraph.constants import START
 
+from langstage_lsp.protocol.codec import loads
 from langstage_lsp.worker.failures import AgentError
 
 _PROMPT_FIELDS = ("input", "question", "query", "prompt", "message", "user_input", "text")
@@ -113,7 +113,7 @@ def _may_be(annotation: Any, kind: type) -> bool:
 
 def _as_fields(text: str, fields: Mapping[str, Any]) -> dict[str, Any] | None:
     try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
+        value = loads(text)
+    except ValueError:
         return None
     return value if isinstance(value, dict) and value.keys() <= fields.keys() else None
