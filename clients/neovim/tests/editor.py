@@ -87,11 +87,11 @@ class Editor:
         """Neovim handles pending keys before the next request."""
         self.nvim.input(keys)
 
-    def until(self, condition):
+    def until(self, condition, pause=0.02):
         deadline = time.monotonic() + TIMEOUT
         while not (result := condition()):
             assert time.monotonic() < deadline, f"timed out:\n{self.screen()}\n{self.notices()}"
-            time.sleep(0.02)
+            time.sleep(pause)
         return result
 
     def text(self, name):
@@ -172,6 +172,15 @@ class Editor:
         text = "\n".join(buffer[:])
         assert old in text
         buffer[:] = text.replace(old, new).split("\n")
+
+    def round_trip(self):
+        """Returns once the agent's process has all that Neovim has sent so far."""
+        self.lua("""
+            _G.returned = false
+            local conversation = require("langstage.ui.panel").conversation
+            conversation:request("langstage/state", {}, function() _G.returned = true end)
+        """)
+        self.until(lambda: self.lua("return _G.returned"))
 
     def release(self):
         """Lets an agent that is holding go on."""

@@ -162,6 +162,26 @@ def test_long_text_is_cut_for_the_screen_only(editor):
     assert editor.nvim.current.buffer[-1] == "  499"
 
 
+def test_a_long_conversation_is_drawn_whole_and_only_once(editor):
+    editor.say("add 150", "Result:")
+    editor.say("hello", "Echo: hello")
+    editor.run("close")
+    editor.run("open")
+    editor.sees("● You\nadd 150")
+    assert editor.chat().count("✓ add") == 150
+
+    line = editor.go_to("│ the sum is 5")
+    editor.keys("zoG")
+    editor.run("reword")
+    editor.replace_text("hello", "goodbye")
+    editor.keys(":write<CR>")
+    editor.settles("Echo: goodbye")
+    assert "hello" not in editor.chat()
+    editor.go_to("Echo: goodbye")
+    assert editor.nvim.call("foldclosed", line) == -1
+    assert editor.nvim.call("foldclosed", line - 5) > 0
+
+
 def test_stop_and_steer(editor):
     editor.run("open")
     editor.keys("hold<C-s>")
@@ -169,6 +189,7 @@ def test_stop_and_steer(editor):
     assert "Steer" in editor.bar("prompt")
     editor.keys("go left<C-s>")
     editor.sees("Next: go left")
+    editor.round_trip()
     editor.release()
     editor.settles("● You, during the turn\ngo left\n\n● Agent\nEcho: go left")
     assert editor.draft() == ""

@@ -47,7 +47,8 @@ def test_several_actions(editor):
     editor.answer("")
     editor.sees("Rejected (sent once all are decided)")
     assert editor.done() == []
-    editor.keys("gA")
+    editor.lua('vim.cmd.LangStage("approve all"); vim.cmd.LangStage("approve all")')
+    editor.hears("Nothing is waiting")
     editor.settles("Result:")
     assert sorted(editor.done()) == ["a", "c"]
 

@@ -36,7 +36,7 @@ return { lines, folds, marks }
 def turn(rng, number):
     yield {"type": "turn_start", "turn": number, "content": "hello"}
     calls = []
-    for step in range(rng.randrange(25)):
+    for step in range(rng.randrange(250 if rng.random() < 0.05 else 25)):
         id, text = f"{number}-{step}", "".join(rng.choices(WORDS, k=rng.randrange(6)))
         inside = {"parent": rng.choice(calls)} if calls and rng.random() < 0.6 else {}
         kind = rng.choice(["content", "content", "reasoning", "tool_start", "tool_end", "todos"])

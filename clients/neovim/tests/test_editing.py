@@ -3,6 +3,7 @@
 import base64
 import json
 import subprocess
+import sys
 
 import pytest
 
@@ -184,6 +185,23 @@ def test_at_completes_and_attaches_unsaved_text(editor):
     editor.until(lambda: "attached" not in editor.bar("prompt"))
 
 
+def test_the_files_are_listed_once_the_prompt_is_entered(start, tmp_path):
+    wire = tmp_path / "wire"
+    tee = ["sh", "-c", 'tee "$0" | "$1" -m langstage_lsp', str(wire), sys.executable]
+    editor = start("helper", options={"cmd": tee})
+
+    def listings(word):
+        editor.say(word, f"Echo: {word}")
+        editor.until(lambda: word in wire.read_text())
+        return wire.read_text().replace("\\", "").count("langstage/files")
+
+    assert listings("apples") == 0
+    editor.run("open")
+    assert listings("pears") == 1
+    editor.keys("<Esc><C-w>h:LangStage open<CR>")
+    assert listings("plums") == 1
+
+
 def test_each_kind_of_attachment(editor, project):
     subprocess.run("git init -q && git add shop.py", shell=True, cwd=project, check=True)
     (project / "dot.png").write_bytes(base64.b64decode(PIXEL))
@@ -208,6 +226,8 @@ def test_each_kind_of_attachment(editor, project):
 def test_a_code_action_attaches_another_tools_diagnostic(editor):
     editor.nvim.command("2LangStage send explain")
     editor.settles("print(price)")
+    editor.nvim.call("win_execute", editor.window("chat"), "2LangStage send explain")
+    editor.hears("There is no file in this window")
     editor.lua(LINT)
     editor.keys("jgra")
     editor.pick("price is too low")

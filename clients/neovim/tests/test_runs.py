@@ -47,7 +47,7 @@ def test_a_guided_review_is_watched_steered_and_approved(editor):
     editor.pick("Standard")
     editor.sees("study (running)")
     assert editor.nvim.current.window == file_window
-    assert "terminal connected" in editor.statusline()
+    editor.until(lambda: "terminal connected" in editor.statusline())
     assert "terminal" in [window.buffer.options["buftype"] for window in editor.nvim.windows]
 
     editor.run("send mind the pennies")
@@ -115,6 +115,7 @@ def test_another_programs_question_is_a_form(editor):
         editor.run("switch")
         editor.pick("Deploy")
         editor.settles("( ) ship")
+        assert "agent.py" not in editor.bar("chat")
         editor.go_to("( ) ship")
         editor.keys("<CR>gs")
         response = next(m for m in map(json.loads, received) if m["type"] == "ui_response")

@@ -125,6 +125,15 @@ def test_which_server_starts(start, project, tmp_path, chosen):
     assert [mark.name for mark in marks.iterdir()] == [chosen]
 
 
+def test_having_no_agent_is_no_error(start):
+    editor = start()
+    editor.run("open")
+    editor.sees("Try the demo")
+    assert "--agent" not in editor.chat()
+    editor.nvim.command("checkhealth langstage")
+    assert "WARNING No agent is configured." in health(editor)
+
+
 def test_a_missing_server_offers_the_install_command(start, project):
     venv.create(project / ".venv")
     editor = start(options={}, env={"PYTHONPATH": "", "PATH": project})

@@ -27,10 +27,10 @@ local function check_agent(root)
   local status = workspace and workspace.status
   if not status then
     vim.health.info("The agent has not been started. :LangStage starts it.")
-  elseif status.error then
-    vim.health.error(status.error.message)
   elseif status.state == "unconfigured" then
     vim.health.warn("No agent is configured.", { ":LangStage agent", ":LangStage demo" })
+  elseif status.error then
+    vim.health.error(status.error.message)
   else
     vim.health.ok(("The agent %s is %s."):format(status.agentSpec or "", status.state))
   end

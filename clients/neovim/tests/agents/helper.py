@@ -93,8 +93,9 @@ def todos(*statuses):
 
 
 def calls(word, rest, id):
+    times = int(rest) if rest.isdigit() else 1
     return {
-        "add": [call("add", id, a=2, b=3)],
+        "add": [call("add", f"{id}-{n}", a=2, b=3) for n in range(times)],
         "hold": [call("hold", id)],
         "deploy": [call("deploy", f"{id}{name}", target=name) for name in rest.split()],
         "ticket": [call("deploy", id, target="x", ticket=2**60 + 1)],

@@ -13,15 +13,44 @@ function M.open(call)
   panel.focus()
 end
 
+---@param what string
+---@param range? [integer, integer]
+---@return table? attachment
+---@return string? problem
+local function attachment_for(what, range)
+  if what == "diff" then
+    return { kind = "diff" }
+  elseif what ~= "" and what ~= "diagnostics" then
+    local path = vim.fn.fnamemodify(what, ":p")
+    local exists = vim.fn.filereadable(path) == 1 or vim.fn.bufloaded(path) == 1
+    return exists and attachments.file(vim.uri_from_fname(path)) or nil, "No such file: " .. path
+  end
+  local buffer = range and 0 or vim.fn.winbufnr(buffers.window() or -1)
+  if not buffers.is_file(buffer) then
+    return nil, "There is no file in this window."
+  elseif what == "diagnostics" then
+    local found = attachments.diagnostics(buffer)
+    return #found.diagnostics > 0 and found or nil, "This file has no diagnostics."
+  end
+  return range and attachments.selection(range) or attachments.file(vim.uri_from_bufnr(buffer))
+end
+
 --- Sends the draft, or the given text. During a turn, that steers it.
 ---@param call langstage.Call
 function M.send(call)
   local conversation, transcript = call.conversation, call.conversation.transcript
   local from_draft = call.text == ""
-  local draft = from_draft and conversation.draft or { text = call.text, attachments = {} }
+  local selection, unattached
   if call.range then
-    table.insert(draft.attachments, attachments.selection(call.range))
+    selection, unattached = attachment_for("", call.range)
+    if not selection then
+      return notify.warn(assert(unattached))
+    elseif from_draft then
+      conversation:add_to_draft("", { selection })
+    end
   end
+  local draft = from_draft and conversation.draft
+    or { text = call.text, attachments = { selection } }
   call.workspace:connect()
   panel.open()
   local run = conversation:summary().kind == "run"
@@ -56,30 +85,8 @@ function M.stop(call)
 end
 
 ---@param call langstage.Call
----@return table? attachment
----@return string? problem
-local function attachment_for(call)
-  if call.text == "diff" then
-    return { kind = "diff" }
-  elseif call.text ~= "" and call.text ~= "diagnostics" then
-    local path = vim.fn.fnamemodify(call.text, ":p")
-    local exists = vim.fn.filereadable(path) == 1 or vim.fn.bufloaded(path) == 1
-    return exists and attachments.file(vim.uri_from_fname(path)) or nil, "No such file: " .. path
-  end
-  local buffer = call.range and 0 or vim.fn.winbufnr(buffers.window() or -1)
-  if not buffers.is_file(buffer) then
-    return nil, "There is no file in this window."
-  elseif call.text == "diagnostics" then
-    local found = attachments.diagnostics(buffer)
-    return #found.diagnostics > 0 and found or nil, "This file has no diagnostics."
-  end
-  return call.range and attachments.selection(call.range)
-    or attachments.file(vim.uri_from_bufnr(buffer))
-end
-
----@param call langstage.Call
 function M.attach(call)
-  local attachment, problem = attachment_for(call)
+  local attachment, problem = attachment_for(call.text, call.range)
   if not attachment then
     return notify.warn(assert(problem))
   end

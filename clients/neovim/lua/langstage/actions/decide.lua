@@ -92,9 +92,9 @@ end
 local function targets(call, verb)
   local rest = call.text:match("^all$") and "" or call.text:match("^all%s+(.*)")
   local pending = call.conversation.transcript:pending()
-  if not rest or #pending == 0 then
+  if not rest or #pending == 0 or call.conversation.deciding then
     local card = target(call, verb)
-    return card and { card }, call.text
+    return card and { card }, rest or call.text
   end
   local undecided = vim.tbl_filter(function(card)
     return not card.input.choice
@@ -234,9 +234,8 @@ function M.diff(call)
     return notify.warn("This action has no diff.")
   end
   local conversation = call.conversation
-  local params = { conversationId = conversation.id, interruptId = card.frame.id }
-  params.action = card.index - 1
-  call.workspace:ask("langstage/proposal", params, function(proposal)
+  local params = { interruptId = card.frame.id, action = card.index - 1 }
+  conversation:ask("langstage/proposal", params, function(proposal)
     review.open(card, proposal, function(text, close)
       choose(conversation, { card }, { type = text and "edit" or "approve", text = text }, close)
     end)

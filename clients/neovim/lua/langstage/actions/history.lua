@@ -49,15 +49,16 @@ end
 
 ---@param call langstage.Call
 function M.rename(call)
+  if not saved(call) then
+    return
+  end
   local function rename(title)
-    local params = { conversationId = call.conversation.id, title = title }
-    call.workspace:ask("langstage/renameConversation", params)
+    call.conversation:ask("langstage/renameConversation", { title = title })
   end
-  if saved(call) and call.text ~= "" then
-    rename(call.text)
-  elseif not call.conversation.blank then
-    ask.text("Title", call.conversation:summary().title, rename)
+  if call.text ~= "" then
+    return rename(call.text)
   end
+  ask.text("Title", call.conversation:summary().title, rename)
 end
 
 ---@param call langstage.Call
@@ -71,13 +72,9 @@ function M.delete(call)
   )
   ask.pick(question, { "Keep", "Delete" }, tostring, function(answer)
     if answer == "Delete" then
-      call.workspace:ask(
-        "langstage/deleteConversation",
-        { conversationId = conversation.id },
-        function()
-          call.workspace:forget(conversation)
-        end
-      )
+      conversation:ask("langstage/deleteConversation", {}, function()
+        call.workspace:forget(conversation)
+      end)
     end
   end)
 end
@@ -104,17 +101,15 @@ end
 ---@param copy boolean
 ---@param done fun(conversation: langstage.Conversation)
 local function go_back(conversation, message, copy, done)
-  local workspace = conversation.workspace
   local last = conversation.transcript:message()
   -- A transcript with no live watch may be missing later messages.
   local is_last = conversation.live and vim.deep_equal(last, message)
   local into = (copy or not is_last) and Conversation.new_id() or nil
-  local params = { conversationId = conversation.id, turn = message.turn, into = into }
-  workspace:ask("langstage/rewind", params, function()
+  conversation:ask("langstage/rewind", { turn = message.turn, into = into }, function()
     if into then
       notify.info("Forked. The original is unchanged.")
     end
-    done(into and workspace:select(into) or conversation)
+    done(into and conversation.workspace:select(into) or conversation)
     panel.open()
     panel.follow()
   end)

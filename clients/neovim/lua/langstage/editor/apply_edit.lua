@@ -1,6 +1,6 @@
 --- Answers `workspace/applyEdit`. Neovim's own handler skips a stale edit but reports that it was
 --- applied, joins the edit to the user's last change for undo, and can add a final newline.
-local buffers = require("langstage.editor.buffers")
+local sync = require("langstage.editor.sync")
 
 local function close_undo_block(buffer)
   vim.bo[buffer].undolevels = vim.bo[buffer].undolevels
@@ -60,7 +60,7 @@ local function apply(edit)
       local buffer = vim.uri_to_bufnr(document.uri)
       local versioned = type(document.version) == "number"
       local stale = versioned and document.version ~= vim.lsp.util.buf_versions[buffer]
-      if buffers.reload(buffer) or stale then
+      if sync.reload(buffer) or stale then
         error("The file has changed.", 0)
       end
       document.version = 0 -- which Neovim does not check again

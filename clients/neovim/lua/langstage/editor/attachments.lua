@@ -3,12 +3,11 @@ local positions = require("langstage.editor.positions")
 
 local M = {}
 
-local IMAGES = { png = true, jpg = true, jpeg = true, gif = true, webp = true }
-
+--- The server tells an image by its name.
 ---@param uri string
 ---@return table
 function M.file(uri)
-  return { kind = IMAGES[(uri:match("%.(%w+)$") or ""):lower()] and "image" or "file", uri = uri }
+  return { kind = "file", uri = uri }
 end
 
 --- The Visual selection if it is what `range` spans, or else those whole lines.

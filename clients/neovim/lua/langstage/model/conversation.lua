@@ -1,8 +1,8 @@
 --- One conversation: its transcript, which a `watch` keeps current, and the user's draft.
 local Transcript = require("langstage.model.transcript")
-local buffers = require("langstage.editor.buffers")
 local events = require("langstage.events")
 local storage = require("langstage.storage")
+local sync = require("langstage.editor.sync")
 
 ---@class langstage.Draft
 ---@field text string
@@ -15,6 +15,7 @@ local storage = require("langstage.storage")
 ---@field draft langstage.Draft
 ---@field steering string[] Sent during this turn, and not yet received by the agent
 ---@field sending integer Messages that the server has not yet begun
+---@field unfinished integer Turns that were asked for here, and have not been answered
 ---@field blank? boolean It has no message yet, so the server does not know it
 ---@field deciding? boolean
 ---@field live? boolean The transcript has been replayed, and is being followed
@@ -49,6 +50,7 @@ function Conversation.new(workspace, id)
     transcript = Transcript.new(),
     steering = {},
     sending = 0,
+    unfinished = 0,
   }, Conversation)
   self.draft = storage.get(workspace.root, self:draft_key()) or { text = "", attachments = {} }
   return self
@@ -114,6 +116,15 @@ function Conversation:request(method, params, reply, on_frames)
   self.workspace:request(method, params, reply, on_frames)
 end
 
+--- A request whose refusal only needs to be shown.
+---@param method string
+---@param params table
+---@param done? fun(result: any)
+function Conversation:ask(method, params, done)
+  params.conversationId = self.id
+  self.workspace:ask(method, params, done)
+end
+
 --- Replays the transcript and follows it, whichever window or program runs the turns.
 function Conversation:watch()
   if self.watching or self.blank then
@@ -134,11 +145,16 @@ function Conversation:watch()
     if not self.live then
       self.transcript:drop_from(0)
     end
+    local tool_ran = false
     for _, frame in ipairs(frames) do
       self.transcript:apply(frame)
       if self.live then
         self:notice(frame)
+        tool_ran = tool_ran or frame.type == "tool_end"
       end
+    end
+    if tool_ran then
+      sync.reload_changed()
     end
     self.live = true
     events.emit("changed")
@@ -165,8 +181,6 @@ function Conversation:notice(frame)
     while self.steering[1] and frame.content:find(self.steering[1], 1, true) do
       table.remove(self.steering, 1)
     end
-  elseif frame.type == "tool_end" then
-    buffers.reload_changed()
   elseif frame.type == "turn_end" then
     if frame.undelivered then
       self:return_steering()
@@ -189,14 +203,16 @@ end
 function Conversation:start_turn(method, params, answered)
   local begun = false
   local data = { root = self.workspace.root, conversation = self.id }
+  self.unfinished = self.unfinished + 1
   self:request(method, params, function(refusal, result)
+    self.unfinished = self.unfinished - 1
     if begun then
       local outcome = result and result.outcome or "error"
       events.publish("TurnEnd", vim.tbl_extend("error", data, { outcome = outcome }))
     else
       answered(refusal)
-      events.emit("changed")
     end
+    events.emit("changed")
   end, function()
     if not begun then
       begun = true

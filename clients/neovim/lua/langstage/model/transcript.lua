@@ -52,7 +52,7 @@ Transcript.__index = Transcript
 
 ---@return langstage.Transcript
 function Transcript.new()
-  local self = setmetatable({ blocks = {}, inputs = {} }, Transcript)
+  local self = setmetatable({ blocks = {}, dirty = {}, inputs = {} }, Transcript)
   self:drop_from(0)
   return self
 end
@@ -61,9 +61,10 @@ end
 ---@param turn integer
 function Transcript:drop_from(turn)
   self.blocks = vim.tbl_filter(function(block)
+    self.dirty[block] = block.turn < turn and self.dirty[block] or nil
     return block.turn < turn
   end, self.blocks)
-  self.dirty, self.cards, self.trail, self.nodes = {}, {}, {}, {}
+  self.cards, self.trail, self.nodes = {}, {}, {}
   self.calls, self.open, self.texts, self.todos = {}, {}, {}, nil
   self.turn, self.running = math.max(turn - 1, 0), false
 end

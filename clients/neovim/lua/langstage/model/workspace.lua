@@ -2,12 +2,12 @@
 local Connection = require("langstage.server.connection")
 local Conversation = require("langstage.model.conversation")
 local apply_edit = require("langstage.editor.apply_edit")
-local buffers = require("langstage.editor.buffers")
 local config = require("langstage.config")
 local events = require("langstage.events")
 local launch = require("langstage.server.launch")
 local requests = require("langstage.editor.requests")
 local storage = require("langstage.storage")
+local sync = require("langstage.editor.sync")
 local trust = require("langstage.server.trust")
 
 local UNTRUSTED = "This directory is not trusted."
@@ -27,6 +27,7 @@ local UNTRUSTED = "This directory is not trusted."
 ---@field current langstage.Conversation
 ---@field connection? langstage.Connection
 ---@field conversations table<string, langstage.Conversation> Those that were opened
+---@field private warmed? langstage.Connection The one that has listed the files
 ---@field private listing? "sent"|"stale"
 local Workspace = {}
 Workspace.__index = Workspace
@@ -162,7 +163,7 @@ function Workspace:connect()
     settings = self:settings(),
     handlers = self:handlers(),
     on_ready = function(client)
-      buffers.sync(client, self.root)
+      sync.start(client, self.root)
     end,
     on_exit = function(message, started)
       self.connection, self.summaries = nil, {}
@@ -200,6 +201,14 @@ function Workspace:ask(method, params, done)
       done(result)
     end
   end)
+end
+
+--- Has a running server list the files, so that the first `@` need not wait for that.
+function Workspace:warm_files()
+  if self.connection and self.warmed ~= self.connection then
+    self.warmed = self.connection
+    self:request("langstage/files", { query = "", limit = 1 }, function() end)
+  end
 end
 
 --- Fetches the list of conversations. Changes that come meanwhile collapse into one more fetch.

@@ -8,11 +8,10 @@ local rows = require("langstage.render.rows")
 
 -- A long reply that arrives at once is drawn in steps, so that typing goes on between them.
 local TEXT_BYTES_PER_DRAW = 16384
-local BLANK = { { "" } }
 local FOLD_END = { { "╰─", "LangStageMuted" } }
 local TODO = {
-  completed = { "✓ ", "LangStageSuccess" },
-  in_progress = { "◐ ", "LangStageWarning" },
+  completed = rows.DONE,
+  in_progress = rows.BUSY,
   pending = { "○ ", "LangStageMuted" },
 }
 
@@ -26,12 +25,13 @@ end
 
 local function from_user(block, name)
   local markdown = Markdown.new(block.frame.content)
-  local list = markdown:rows({ BLANK, heading(name, "LangStageUser") })
+  local list = markdown:rows({ rows.BLANK, heading(name, "LangStageUser") })
   for _, attachment in ipairs(block.frame.attachments or {}) do
     local chip = { " " .. attachments.label(attachment) .. " ", "LangStageChip" }
-    table.insert(list, { { "· ", "LangStageMuted" }, chip })
+    table.insert(list, { rows.DOT, chip })
   end
-  return vim.list_extend(list, { BLANK, heading("Agent", "LangStageAgent") }), markdown.languages
+  return vim.list_extend(list, { rows.BLANK, heading("Agent", "LangStageAgent") }),
+    markdown.languages
 end
 
 function draw.message(block)
@@ -47,12 +47,12 @@ function draw.text(block)
   local text = table.concat(block.pieces)
   block.markdown:append(text:sub(1, TEXT_BYTES_PER_DRAW))
   block.pieces = { #text > TEXT_BYTES_PER_DRAW and text:sub(TEXT_BYTES_PER_DRAW + 1) or nil }
-  return block.markdown:rows({ block.spaced and BLANK or nil }), block.markdown.languages
+  return block.markdown:rows({ block.spaced and rows.BLANK or nil }), block.markdown.languages
 end
 
 function draw.report(block)
   local markdown = Markdown.new(block.frame.content)
-  return markdown:rows({ BLANK, heading("Report", "LangStageAgent") }), markdown.languages
+  return markdown:rows({ rows.BLANK, heading("Report", "LangStageAgent") }), markdown.languages
 end
 
 function draw.reasoning()
@@ -62,13 +62,13 @@ end
 local function tool_state(block)
   local result = block.result
   if not result then
-    return { "◐ ", "LangStageWarning" }, block.waiting and "waiting" or "running"
+    return rows.BUSY, block.waiting and "waiting" or "running"
   end
   local time = result.duration_ms and rows.duration(result.duration_ms)
   if result.status == "error" then
-    return { "✗ ", "LangStageError" }, time and "failed, " .. time or "failed"
+    return rows.FAILED, time and "failed, " .. time or "failed"
   end
-  return { "✓ ", "LangStageSuccess" }, time
+  return rows.DONE, time
 end
 
 --- Arguments in a few words, for a closed fold.
@@ -92,16 +92,16 @@ end
 function draw.auto_approved(block)
   local action = block.frame.request
   local rule = { " allowed by your rule: " .. (action.rule or ""), "LangStageMuted" }
-  return rows.action({ { TODO.completed, { action.action, "LangStageName" }, rule } }, action)
+  return rows.action({ { rows.DONE, { action.action, "LangStageName" }, rule } }, action)
 end
 
 function draw.error(block)
-  local style = { bar = { "✗ ", "LangStageError" }, highlight = "LangStageError" }
+  local style = { bar = rows.FAILED, highlight = "LangStageError" }
   return rows.literal({}, block.frame.error, style)
 end
 
 function draw.traceback(block)
-  local head = hints.add({ { "· ", "LangStageMuted" }, { "Traceback" } }, "quickfix")
+  local head = hints.add({ rows.DOT, { "Traceback" } }, "quickfix")
   return rows.literal({ head }, block.frame.traceback, { target = rows.source })
 end
 
@@ -116,7 +116,7 @@ draw["end"] = function(block)
 end
 
 function draw.todos(block)
-  local list = { { { "· ", "LangStageMuted" }, { "Tasks", "LangStageName" } } }
+  local list = { { rows.DOT, { "Tasks", "LangStageName" } } }
   for _, todo in ipairs(block.frame.todos) do
     local done = todo.status == "completed" and "LangStageMuted" or nil
     table.insert(list, { { "  " }, TODO[todo.status] or TODO.pending, { todo.content, done } })
@@ -125,7 +125,7 @@ function draw.todos(block)
 end
 
 local function aside(text)
-  return rows.literal({}, text, { bar = { "· ", "LangStageMuted" }, highlight = "LangStageMuted" })
+  return rows.literal({}, text, { bar = rows.DOT, highlight = "LangStageMuted" })
 end
 
 function draw.custom(block)

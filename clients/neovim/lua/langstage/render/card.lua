@@ -7,7 +7,6 @@ local rows = require("langstage.render.rows")
 local M = {}
 
 local PAST = { approve = "Approved", reject = "Rejected", respond = "Answered", edit = "Edited" }
-local ALIASES = { accept = "approve", ignore = "reject", response = "respond" }
 
 --- A form's answers so far, beginning with its defaults.
 ---@param card langstage.Card
@@ -90,7 +89,7 @@ local function add_keys(list, bar, card)
 end
 
 local function add_decision(list, bar, decision, note)
-  local verb = ALIASES[decision.type] or decision.type
+  local verb = decision.type
   local highlight = verb == "reject" and "LangStageError" or "LangStageSuccess"
   local always = decision.always and ", and always in this " .. decision.always or ""
   table.insert(list, { bar, { PAST[verb] .. always, highlight }, { note, "LangStageMuted" } })
@@ -113,7 +112,7 @@ function M.rows(card)
   local title = action and action.action or frame.form and frame.form.title or "Question"
   local position = total > 1 and (" (%d of %d)"):format(card.index, total) or ""
   local state = card.pending and " needs your decision" or ""
-  local list = { { { "" } }, { bar, { title, "LangStageName" }, { state .. position, colour } } }
+  local list = { rows.BLANK, { bar, { title, "LangStageName" }, { state .. position, colour } } }
   if action then
     if action.description then
       rows.literal(list, action.description, { bar = bar, highlight = "LangStageMuted" })

@@ -15,6 +15,13 @@ local M = {}
 ---@field kind "command"|"source"|"text"|"question"|"submit"
 ---@field [string] any
 
+M.BLANK = { { "" } }
+--- The chunks that begin a row.
+M.DOT = { "· ", "LangStageMuted" }
+M.BUSY = { "◐ ", "LangStageWarning" }
+M.DONE = { "✓ ", "LangStageSuccess" }
+M.FAILED = { "✗ ", "LangStageError" }
+
 --- Neovim lays out a line from its start on every redraw, so longer ones are split.
 M.MAX_BYTES = 2000
 local MAX_LITERAL_ROWS = 400
@@ -62,7 +69,7 @@ end
 function M.literal(rows, text, style)
   style = style or {}
   local bar, limit = style.bar or { "│ ", "LangStageMuted" }, #rows + MAX_LITERAL_ROWS
-  for line in vim.gsplit((text:gsub("\n$", "")), "\r?\n") do
+  for line in vim.gsplit(vim.endswith(text, "\n") and text:sub(1, -2) or text, "\r?\n") do
     local highlight, from = style.highlight, 1
     if type(highlight) == "function" then
       highlight = highlight(line)

@@ -2,106 +2,33 @@
 ---
 --- Folds are manual ones, because Neovim does not update computed folds while the user is typing.
 local colours = require("langstage.ui.colours")
+local paint = require("langstage.ui.paint")
 local render = require("langstage.render.blocks")
+local BLANK = require("langstage.render.rows").BLANK
 
-local NAMESPACE = vim.api.nvim_create_namespace("langstage")
-local VISIBLE = { ["\0"] = "␀", ["\n"] = "↵" }
+-- A long conversation is drawn from its end in steps, so that it can be used at once.
+local BLOCKS_PER_DRAW = 200
 
 ---@class langstage.Canvas
 ---@field buffer integer
 ---@field private blocks langstage.Block[]
 ---@field private drawn table<langstage.Block, langstage.Row[]>
 ---@field private footer langstage.Row[]
+---@field private stale? boolean
 local Canvas = {}
 Canvas.__index = Canvas
 
 ---@param buffer integer Empty
 ---@return langstage.Canvas
 function Canvas.new(buffer)
-  return setmetatable({ buffer = buffer, blocks = {}, drawn = {}, footer = { { { "" } } } }, Canvas)
-end
-
----@param a langstage.Row
----@param b langstage.Row
-local function look_alike(a, b)
-  if a == b then
-    return true
-  end
-  for index = 1, math.max(#a, #b) do
-    if not vim.deep_equal(a[index], b[index]) then
-      return false
-    end
-  end
-  return a.line == b.line and vim.deep_equal(a.bar, b.bar)
-end
-
----@param row langstage.Row
----@return string text
----@return table[] spans
-local function flatten(row, indent)
-  local text, spans = indent, {}
-  for _, chunk in ipairs(row) do
-    local from = #text
-    text = text .. chunk[1]:gsub("[%z\n]", VISIBLE)
-    if chunk[2] then
-      table.insert(spans, { from, #text, chunk[2] })
-    end
-  end
-  return text == indent and "" or text, spans
-end
-
---- Replaces `removed` lines from the zero-based `first` with `rows`.
----@param buffer integer
----@param rows langstage.Row[]
-function Canvas.write(buffer, first, removed, rows, depth)
-  local indent, lines, spans = ("  "):rep(depth), {}, {}
-  for index, row in ipairs(rows) do
-    lines[index], spans[index] = flatten(row, indent)
-  end
-  local kept = math.min(removed, #lines)
-  if removed > 0 then
-    vim.api.nvim_buf_clear_namespace(buffer, NAMESPACE, first, first + removed)
-  end
-  -- Unlike nvim_buf_set_lines, these leave marks and a selection in place, and let a fold grow.
-  if kept > 0 then
-    vim.fn.setbufline(buffer, first + 1, vim.list_slice(lines, 1, kept))
-  end
-  if #lines > kept then
-    -- With a spare line, because a single one that is added in Insert mode joins the fold above.
-    local added = vim.list_extend(vim.list_slice(lines, kept + 1), { "" })
-    vim.call("appendbufline", buffer, first + kept, added)
-  end
-  local surplus = #lines > kept and 1 or removed - kept
-  if surplus > 0 then
-    vim.api.nvim_buf_set_lines(buffer, first + #lines, first + #lines + surplus, true, {})
-  end
-  for index, row in ipairs(rows) do
-    local line = first + index - 1
-    for _, span in ipairs(lines[index] ~= "" and spans[index] or {}) do
-      local mark = { end_col = span[2], hl_group = span[3] }
-      vim.api.nvim_buf_set_extmark(buffer, NAMESPACE, line, span[1], mark)
-    end
-    if row.line or row.bar then
-      local mark = { line_hl_group = row.line, virt_text = { row.bar }, virt_text_pos = "overlay" }
-      vim.api.nvim_buf_set_extmark(buffer, NAMESPACE, line, 0, mark)
-    end
-  end
+  return setmetatable({ buffer = buffer, blocks = {}, drawn = {}, footer = { BLANK } }, Canvas)
 end
 
 --- Turns `old` into `new`, where `below` lines follow them.
 ---@private
 function Canvas:patch(old, new, below, depth)
-  local shortest, head, tail = math.min(#old, #new), 0, 0
-  -- The end first: that keeps a fold's last line, and the last line of all, in place.
-  while tail < shortest and look_alike(old[#old - tail], new[#new - tail]) do
-    tail = tail + 1
-  end
-  while head < shortest - tail and look_alike(old[head + 1], new[head + 1]) do
-    head = head + 1
-  end
-  local first = vim.api.nvim_buf_line_count(self.buffer) - below - #old + head
-  local changed = vim.list_slice(new, head + 1, #new - tail)
-  Canvas.write(self.buffer, first, #old - head - tail, changed, depth)
+  local first = vim.api.nvim_buf_line_count(self.buffer) - below - #old
+  paint.patch(self.buffer, first, old, new, depth)
 end
 
 --- Each fold is its first and last line, counted back from the buffer's end.
@@ -126,28 +53,38 @@ function Canvas:fold(folds)
   end
 end
 
+--- Turns to another list of blocks. What both begin with stays drawn, as after a rewind.
 ---@private
 ---@param transcript langstage.Transcript
-function Canvas:start_over(transcript)
-  vim.api.nvim_buf_clear_namespace(self.buffer, NAMESPACE, 0, -1)
-  vim.api.nvim_buf_set_lines(self.buffer, 0, -1, true, {})
-  self.blocks, self.drawn, self.footer = transcript.blocks, {}, { { { "" } } }
-  for _, block in ipairs(self.blocks) do
-    transcript:touch(block)
+function Canvas:adopt(transcript)
+  local old, new, kept, lines = self.blocks, transcript.blocks, 0, 0
+  local drawn = {}
+  while not self.stale and old[kept + 1] and old[kept + 1] == new[kept + 1] do
+    kept = kept + 1
   end
+  -- A fold that has gained a child is drawn again whole.
+  while old[kept + 1] and (old[kept + 1].depth > 0 or old[kept + 1].head) do
+    kept = kept - 1
+  end
+  for index = 1, kept do
+    drawn[new[index]] = self.drawn[new[index]]
+    lines = lines + #(drawn[new[index]] or {})
+  end
+  for index = kept + 1, #new do
+    transcript:touch(new[index])
+  end
+  paint.replace(self.buffer, lines, vim.api.nvim_buf_line_count(self.buffer) - lines - 1, {}, 0)
+  self.blocks, self.drawn, self.footer, self.stale = new, drawn, { BLANK }, false
 end
 
---- Works back from the end, where changes usually are, until nothing is left to draw.
+--- Works back from the end, where changes usually are. What is left to draw stays in `dirty`.
 ---@private
 ---@param dirty table<langstage.Block, true>
----@return table<langstage.Block, true> unfinished
-function Canvas:update(dirty)
+---@param budget number How many blocks to draw, give or take the rest of a fold
+function Canvas:update(dirty, budget)
   local below, left = #self.footer, vim.tbl_count(dirty)
-  local ends, folds, unfinished = {}, {}, {}
+  local ends, folds = {}, {}
   for index = #self.blocks, 1, -1 do
-    if left == 0 then
-      break
-    end
     local block = self.blocks[index]
     local old = self.drawn[block]
     if dirty[block] then
@@ -156,22 +93,26 @@ function Canvas:update(dirty)
         colours.include(self.buffer, language)
       end
       self:patch(old or {}, rows, below, block.depth)
-      self.drawn[block], left = rows, left - 1
-      unfinished[block] = block.pieces and #block.pieces > 0 or nil
+      self.drawn[block], left, budget = rows, left - 1, budget - 1
+      dirty[block] = block.pieces and #block.pieces > 0 or nil
     end
-    ends[block] = below
+    if not old then
+      ends[block] = below
+    end
     below = below + #self.drawn[block]
     if block.tail and not old then
       table.insert(folds, { below - 1, ends[block.tail] })
     end
+    if left == 0 or budget <= 0 and block.depth == 0 and not block.head then
+      break
+    end
   end
   self:fold(folds)
-  return unfinished
 end
 
 --- Makes the next `draw` begin from nothing, as a new window needs for its folds.
 function Canvas:invalidate()
-  self.blocks = vim.list_slice(self.blocks)
+  self.stale = true
 end
 
 --- A window whose cursor is on the last line follows the text. Any other stays where it is.
@@ -179,18 +120,20 @@ end
 ---@param footer langstage.Row[]
 function Canvas:draw(transcript, footer)
   local windows, places = vim.fn.win_findbuf(self.buffer), {}
-  local last, again = vim.api.nvim_buf_line_count(self.buffer), transcript.blocks ~= self.blocks
+  local last = vim.api.nvim_buf_line_count(self.buffer)
+  local again = self.stale or transcript.blocks ~= self.blocks
   for _, window in ipairs(windows) do
     local view = vim.api.nvim_win_call(window, vim.fn.winsaveview)
     places[window] = view.lnum < last and view or nil
   end
   vim.bo[self.buffer].modifiable = true
   if again then
-    self:start_over(transcript)
+    self:adopt(transcript)
   end
   self:patch(self.footer, footer, 0, 0)
   self.footer = footer
-  transcript.dirty = self:update(transcript.dirty)
+  -- A reader's place can be found again only among all the lines.
+  self:update(transcript.dirty, again and next(places) and math.huge or BLOCKS_PER_DRAW)
   vim.bo[self.buffer].modifiable = false
   for _, window in ipairs(windows) do
     if not places[window] then

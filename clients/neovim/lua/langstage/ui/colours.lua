@@ -69,4 +69,12 @@ function M.include(buffer, language)
   end)
 end
 
+vim.api.nvim_create_autocmd("Syntax", { -- loading the syntax again drops what was included
+  group = vim.api.nvim_create_augroup("langstage.colours", {}),
+  pattern = "langstage",
+  callback = function(event)
+    vim.b[event.buf].langstage_languages = nil
+  end,
+})
+
 return M

@@ -1,15 +1,14 @@
 --- A buffer with the nodes that ran, the agent's state and its graph. It follows the chat.
-local Canvas = require("langstage.ui.canvas")
 local buffers = require("langstage.editor.buffers")
 local events = require("langstage.events")
 local json = require("langstage.render.json")
+local paint = require("langstage.ui.paint")
 local panel = require("langstage.ui.panel")
 local rows = require("langstage.render.rows")
 local scratch = require("langstage.ui.scratch")
 
 local M = {}
 
-local BLANK = { { "" } }
 local MAX_TRAIL = 200
 local UNFINISHED = { interrupted = "paused", cancelled = "stopped", error = "failed" }
 
@@ -30,7 +29,7 @@ local function note(text)
 end
 
 local function write(section, list)
-  if not vim.api.nvim_buf_is_loaded(buffer) or vim.deep_equal(sections[section], list) then
+  if not vim.api.nvim_buf_is_loaded(buffer) then
     return
   end
   local first = 0
@@ -38,18 +37,17 @@ local function write(section, list)
     first = first + #sections[index]
   end
   vim.bo[buffer].modifiable = true
-  Canvas.write(buffer, first, #sections[section], list, 0)
+  paint.patch(buffer, first, sections[section], list, 0)
   vim.bo[buffer].modifiable = false
   sections[section] = list
 end
 
 local function run_row(run)
-  local icon, text = { "◐ ", "LangStageWarning" }, UNFINISHED[run.outcome] or "running"
+  local icon, text = rows.BUSY, UNFINISHED[run.outcome] or "running"
   if run.duration_ms or run.outcome == "complete" then
-    icon, text =
-      { "✓ ", "LangStageSuccess" }, run.duration_ms and rows.duration(run.duration_ms) or ""
+    icon, text = rows.DONE, run.duration_ms and rows.duration(run.duration_ms) or ""
   elseif run.outcome == "error" or run.outcome == "cancelled" then
-    icon = { "✗ ", "LangStageError" }
+    icon = rows.FAILED
   end
   local name = { run.node, text == "running" and "LangStageWarning" or nil }
   local indent = { run.nested and "    " or "  " }
@@ -64,7 +62,7 @@ local function draw_trail()
   for index = math.max(#trail - MAX_TRAIL + 1, 1), #trail do
     table.insert(list, run_row(trail[index]))
   end
-  write(TRAIL, vim.list_extend(list, { BLANK }))
+  write(TRAIL, vim.list_extend(list, { rows.BLANK }))
 end
 
 local function state_rows(state)
@@ -100,7 +98,7 @@ local function fetch(section, heading, feature, to_rows)
   local asked = conversation
   local function show(list)
     if asked == conversation then
-      write(section, vim.list_extend(vim.list_extend({ title(heading) }, list), { BLANK }))
+      write(section, vim.list_extend(vim.list_extend({ title(heading) }, list), { rows.BLANK }))
     end
   end
   if status.state ~= "ready" then
@@ -155,7 +153,7 @@ end
 function M.open()
   scratch.close(buffer)
   buffer, sections, status =
-    scratch.buffer("state", { "", "", "" }), { { BLANK }, { BLANK }, { BLANK } }, {}
+    scratch.buffer("state", { "", "", "" }), { { rows.BLANK }, { rows.BLANK }, { rows.BLANK } }, {}
   scratch.lock(buffer)
   vim.keymap.set("n", "<CR>", open_source, { buffer = buffer, desc = "Open the node's source" })
   vim.cmd.stopinsert()

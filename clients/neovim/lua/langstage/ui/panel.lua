@@ -2,10 +2,10 @@
 local Canvas = require("langstage.ui.canvas")
 local Prompt = require("langstage.ui.prompt")
 local colours = require("langstage.ui.colours")
-local config = require("langstage.config")
 local events = require("langstage.events")
 local footer = require("langstage.render.footer")
 local keys = require("langstage.ui.keys")
+local layout = require("langstage.ui.layout")
 local notify = require("langstage.ui.notify")
 local scratch = require("langstage.ui.scratch")
 local status = require("langstage.ui.status")
@@ -18,41 +18,6 @@ M.conversation = nil
 M.canvas = nil
 ---@type langstage.Prompt
 local prompt
-
-local GROUP = vim.api.nvim_create_augroup("langstage.panel", {})
-local WINDOW = {
-  breakindent = true,
-  colorcolumn = "",
-  cursorbind = false,
-  cursorline = false,
-  diff = false,
-  linebreak = true,
-  list = false,
-  number = false,
-  relativenumber = false,
-  scrollbind = false,
-  scrolloff = 0,
-  signcolumn = "no",
-  spell = false,
-  statuscolumn = "",
-  winfixbuf = true,
-  winfixwidth = true,
-  wrap = true,
-}
-local CHAT_WINDOW = {
-  breakindentopt = "list:-1",
-  concealcursor = "nc",
-  conceallevel = 2,
-  fillchars = "eob: ,fold: ,foldopen:▾,foldclose:▸,foldsep: ",
-  foldcolumn = "2",
-  foldenable = true,
-  foldlevel = 0,
-  foldmethod = "manual",
-  foldtext = "",
-  smoothscroll = true,
-  winhighlight = "Folded:Normal",
-}
-local PROMPT_WINDOW = { fillchars = "eob: ", foldcolumn = "2", winfixheight = true }
 
 local function window_of(part)
   local window = part and vim.fn.bufwinid(part.buffer) or -1
@@ -135,15 +100,6 @@ local function announce(command, summary)
   notify.info(("Decision needed (:LangStage %s): %s"):format(command, summary.title or ""))
 end
 
-local function dress(window, options)
-  for name, value in pairs(vim.tbl_extend("force", WINDOW, options)) do
-    vim.wo[window][0][name] = value
-  end
-  if vim.o.laststatus ~= 3 then -- a status line that all windows share stays the user's
-    vim.wo[window][0].statusline = " "
-  end
-end
-
 local function usable(part)
   if part and not vim.api.nvim_buf_is_loaded(part.buffer) then
     scratch.close(part.buffer)
@@ -180,18 +136,14 @@ function M.open()
     prompt = Prompt.new()
     keys.for_prompt(prompt.buffer)
   end
-  local options, chat = config.get(), M.window()
+  local chat = M.window()
   if not chat then
-    local width = math.floor(options.width * (options.width < 1 and vim.o.columns or 1))
-    local layout = { split = options.side, win = -1, width = math.max(width, 20) }
-    chat = vim.api.nvim_open_win(M.canvas.buffer, false, layout)
-    dress(chat, CHAT_WINDOW)
+    chat = layout.chat(M.canvas.buffer)
     M.canvas:invalidate()
     M.canvas:follow(chat)
   end
   if not window_of(prompt) then
-    local layout = { split = "below", win = chat, height = options.prompt_height + 1 }
-    dress(vim.api.nvim_open_win(prompt.buffer, false, layout), PROMPT_WINDOW)
+    layout.prompt(prompt.buffer, chat)
   end
   -- Last, so that a FileType autocommand can change what was set above.
   for filetype, part in pairs({ langstage = M.canvas, langstage_prompt = prompt }) do
@@ -265,7 +217,7 @@ end)
 
 -- The two windows close together.
 vim.api.nvim_create_autocmd("WinClosed", {
-  group = GROUP,
+  group = vim.api.nvim_create_augroup("langstage.panel", {}),
   callback = function(event)
     local closed = tonumber(event.match)
     if closed == window_of(M.canvas) or closed == window_of(prompt) then
@@ -275,14 +227,6 @@ vim.api.nvim_create_autocmd("WinClosed", {
         end
       end)
     end
-  end,
-})
-
-vim.api.nvim_create_autocmd("Syntax", {
-  group = GROUP,
-  pattern = "langstage",
-  callback = function(event)
-    vim.b[event.buf].langstage_languages = nil
   end,
 })
 

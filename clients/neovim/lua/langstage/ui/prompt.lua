@@ -24,6 +24,14 @@ function Prompt.new()
       self:listen()
     end,
   })
+  vim.api.nvim_create_autocmd({ "BufEnter", "InsertEnter" }, {
+    buffer = self.buffer,
+    callback = function()
+      if self.conversation then
+        self.conversation.workspace:warm_files()
+      end
+    end,
+  })
   vim.api.nvim_create_autocmd({ "TextChangedI", "TextChangedP" }, {
     buffer = self.buffer,
     callback = function()

@@ -1,4 +1,6 @@
 --- Buffers that are not files.
+local notify = require("langstage.ui.notify")
+
 local M = {}
 
 ---@param name string
@@ -43,7 +45,7 @@ function M.on_write(buffer, submit)
     buffer = buffer,
     callback = function(event)
       if event.file ~= vim.api.nvim_buf_get_name(buffer) then
-        return vim.notify("LangStage: use :write with no file name.", vim.log.levels.WARN)
+        return notify.warn("Use :write with no file name.")
       end
       -- Afterwards, because `submit` may close the buffer that is being written.
       local lines = vim.api.nvim_buf_get_lines(buffer, 0, -1, true)

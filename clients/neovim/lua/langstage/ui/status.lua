@@ -32,7 +32,7 @@ end
 ---@param highlight? string
 ---@return string
 function M.item(text, highlight)
-  local escaped = rows.brief(text, 60):gsub("%%", "%%%%")
+  local escaped = rows.brief(text, 120):gsub("%%", "%%%%")
   return highlight and ("%%#%s#%s%%*"):format(highlight, escaped) or escaped
 end
 
@@ -48,8 +48,9 @@ function M.chat_bar(conversation, width)
     end, todos.frame.todos)
     table.insert(right, ("Tasks %d/%d"):format(#done, #todos.frame.todos))
   end
-  local agent = summary.agentSpec or workspace.status.agentSpec
-  table.insert(right, agent and vim.fs.basename(agent))
+  -- A terminal run has an agent of its own, or none.
+  local agent = summary.agentSpec or not summary.kind and workspace.status.agentSpec
+  table.insert(right, agent and rows.brief(vim.fs.basename(agent), 30) or nil)
   table.insert(right, M.summary(workspace))
   local state = table.concat(right, " · ")
   local room = math.max(width - vim.api.nvim_strwidth(state) - 5, 12)
@@ -62,7 +63,10 @@ end
 function M.prompt_bar(conversation)
   local transcript, chips = conversation.transcript, {}
   for _, attachment in ipairs(conversation.draft.attachments) do
-    table.insert(chips, M.item(" " .. attachments.label(attachment) .. " ", "LangStageChip"))
+    table.insert(
+      chips,
+      M.item(" " .. rows.brief(attachments.label(attachment), 60) .. " ", "LangStageChip")
+    )
   end
   local mode = "Message"
   if #transcript:pending() > 0 then
