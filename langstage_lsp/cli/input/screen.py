@@ -47,6 +47,8 @@ class Screen(Keyboard):
         self._asking: _Asking | None = None
         self._begun_as_message = False
         self._drafts: list[str] = []
+        self._drawn_at = 0.0
+        self._next_frame: asyncio.TimerHandle | None = None
         output = create_output()
         if isinstance(output, Vt100_Output):
             output.enable_cpr = False  # or the prompt would claim every row below it
@@ -67,8 +69,7 @@ class Screen(Keyboard):
             output=output,
         )
         self._app, self._buffer = session.app, session.default_buffer
-        self._app.min_redraw_interval = _FRAME_SECONDS
-        self._app.before_render += lambda _: self._print_finished()
+        self._app.before_render += lambda _: self._begin_frame()
         self._buffer.on_text_changed += self._on_edit
         self._buffer.accept_handler = lambda _: True  # after the external editor: go on editing
 
@@ -109,25 +110,32 @@ class Screen(Keyboard):
             self._app.run_async(handle_sigint=self.live, set_exception_handler=False)
         )
         running.add_done_callback(lambda _: self._deliver(EOFError()))  # the terminal has gone
-        self._view.changed = self._app.invalidate
-        spinning = asyncio.create_task(self._spin())
+        self._view.changed = self._on_change
         try:
             await asyncio.sleep(0)
             yield
         finally:
-            spinning.cancel()
             running.cancel()
             await asyncio.gather(running, return_exceptions=True)
             self._view.changed = self._view.flush
             self._view.flush()
 
-    async def _spin(self) -> None:
-        while True:
-            await asyncio.sleep(_SPINNER_SECONDS)
-            if self._view.busy:
-                self._app.invalidate()
+    def _on_change(self) -> None:
+        """A turn is drawn at a steady rate. Its end, and anything else, is drawn at once."""
+        if self._view.busy:
+            self._draw_by(self._drawn_at + _FRAME_SECONDS)
+        else:
+            self._app.invalidate()
 
-    def _print_finished(self) -> None:
+    def _draw_by(self, when: float) -> None:
+        if self._next_frame:
+            self._next_frame.cancel()
+        self._next_frame = asyncio.get_running_loop().call_at(when, self._app.invalidate)
+
+    def _begin_frame(self) -> None:
+        self._drawn_at = asyncio.get_running_loop().time()
+        if self._view.busy:
+            self._draw_by(self._drawn_at + _SPINNER_SECONDS)
         if text := self._view.take():
             with contextlib.suppress(OSError):
                 self._app.renderer.erase()

@@ -1,5 +1,7 @@
 """rich's markdown, set up for replies: it drops no text, and code can be copied as it is."""
 
+import copy
+import functools
 from typing import ClassVar
 
 from markdown_it import MarkdownIt
@@ -23,7 +25,7 @@ def formatted(source: str) -> RenderableType:
         for inline in token.children or ():
             if inline.type == "softbreak":
                 inline.type = "hardbreak"
-    reply = _Reply("", code_theme="ansi_dark", hyperlinks=False)
+    reply = copy.copy(_EMPTY)  # making one builds a parser, which costs more than most blocks
     reply.parsed = tokens
     return reply
 
@@ -36,10 +38,16 @@ class _Heading(markdown.Heading):
 class _Code(markdown.CodeBlock):
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         code = str(self.text).rstrip()
-        highlighted = Syntax(code, self.lexer_name, theme=self.theme).highlight(code)
+        highlighted = _highlighter(self.lexer_name).highlight(code)
         highlighted.rstrip()
         highlighted.no_wrap = False
         yield highlighted
+
+
+@functools.lru_cache(maxsize=16)
+def _highlighter(language: str) -> Syntax:
+    """Given only a name, rich would look for its lexer at each use."""
+    return Syntax("", Syntax("", language).lexer or "text", theme="ansi_dark")
 
 
 class _Table(markdown.TableElement):
@@ -60,3 +68,6 @@ class _Reply(markdown.Markdown):
         "code_block": _Code,
         "table_open": _Table,
     }
+
+
+_EMPTY = _Reply("", code_theme="ansi_dark", hyperlinks=False)

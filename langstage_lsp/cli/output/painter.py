@@ -24,7 +24,8 @@ class Painter:
         self._console = console or Console()
         self._console.push_theme(_THEME)
         self._colours = COLOR_SYSTEMS.get(self._console.color_system or "")
-        self._ascii = self._console.options.ascii_only
+        self._options = self._console.options
+        self._ascii = self._options.ascii_only
 
     @property
     def width(self) -> int:
@@ -40,6 +41,8 @@ class Painter:
         for text, style in lines:
             if style == MARKDOWN:
                 rows += self._rows(formatted(harmless(text)), width)
+            elif text.isascii() and text.isprintable() and len(text) <= width:  # most of a diff
+                rows.append(self._row([Segment(text, Style.parse(style))]))
             else:
                 rows += self._rows(Text(harmless(text), style), width) or [""]
         return [margin + row for row in rows]
@@ -52,7 +55,7 @@ class Painter:
         return self._row(list(text.render(self._console)))
 
     def _rows(self, renderable: RenderableType, width: int, style: str = "") -> list[str]:
-        options = self._console.options.update(width=width, overflow="fold")
+        options = self._options.update(width=width, overflow="fold")
         base = Style.parse(style) if style else None
         lines = self._console.render_lines(renderable, options, style=base, pad=False)
         return [self._row(segments) for segments in lines]

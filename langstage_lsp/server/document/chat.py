@@ -167,7 +167,7 @@ class Chat:
 
     def _show(self, frames: list[f.Frame]) -> None:
         self._history.add(frames)
-        self.mirror.update()
+        self.mirror.update(at_once=any(isinstance(frame, f.TurnEnd) for frame in frames))
         for frame in frames:
             heard = frame.content if isinstance(frame, f.Steer) else None
             if draft := next((d for d in self._steering if d.rstrip() == heard), None):

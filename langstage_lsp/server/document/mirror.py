@@ -36,6 +36,7 @@ class Mirror:
         self._removals: list[str] = []
         self._additions: list[str] = []
         self._wanted = asyncio.Event()
+        self._hurried = asyncio.Event()
         self._changed = asyncio.Event()
         self._task = background(self._run())
 
@@ -58,8 +59,11 @@ class Mirror:
         self._additions.append(text)
         self.update()
 
-    def update(self) -> None:
+    def update(self, at_once: bool = False) -> None:
+        """Edits are spaced out, unless one is wanted `at_once`."""
         self._wanted.set()
+        if at_once:
+            self._hurried.set()
 
     def notice_change(self) -> None:
         self._changed.set()
@@ -70,6 +74,7 @@ class Mirror:
     async def _run(self) -> None:
         while await self._wanted.wait():
             self._wanted.clear()
+            self._hurried.clear()
             delays = iter(_RETRY_SECONDS)
             version = self.document.version
             while not await self._step():
@@ -79,7 +84,9 @@ class Mirror:
                     await self._until(lambda: self.document.version != version, delay)  # noqa: B023
                 else:
                     break  # a read-only buffer, say: the next frame or action tries again
-            await asyncio.sleep(_BATCH_SECONDS)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_BATCH_SECONDS):
+                    await self._hurried.wait()
 
     async def _step(self) -> bool:
         """Sends all that the buffer lacks. False if the editor did not take it."""
