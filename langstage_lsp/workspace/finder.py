@@ -14,6 +14,7 @@ from langstage_lsp.workspace.tree import Tree
 
 MAX_FILES = 500_000
 _QUICK_SECONDS = 0.02
+_TOP_DEPTH = 2
 _REST = 10  # times as long as a listing took, before the next
 
 
@@ -44,9 +45,9 @@ def _is_offered(tree: Tree, name: str) -> bool:
 
 
 class _Listing:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, depth: int | None = None) -> None:
         started = time.monotonic()
-        names = itertools.islice(tree.walk(tree.root), MAX_FILES)
+        names = itertools.islice(tree.walk(tree.root, depth), MAX_FILES)
         self.names = sorted(sorted(name for name in names if _is_offered(tree, name)), key=len)
         lowered = [name.lower() for name in self.names]
         self._paths = _Column(lowered)
@@ -73,7 +74,7 @@ class _Listing:
 
 class Finder:
     """A small workspace is listed for each query. A large one is answered from its last listing,
-    while a new one is made.
+    while a new one is made. Until it has one, a bare `@` gets the files nearest to the top.
     """
 
     def __init__(self, tree: Tree) -> None:
@@ -83,7 +84,9 @@ class Finder:
 
     async def find(self, query: str, limit: int) -> list[str]:
         listing = self._listing
-        if listing is None or listing.took < _QUICK_SECONDS:
+        if listing is None and not query:
+            listing = await self._first_or_top()
+        elif listing is None or listing.took < _QUICK_SECONDS:
             listing = await asyncio.shield(self._refresh())
         elif time.monotonic() - listing.made > listing.took * _REST:
             self._refresh()
@@ -94,6 +97,11 @@ class Finder:
             if len(found) == limit:
                 break
         return list(found)
+
+    async def _first_or_top(self) -> _Listing:
+        top = await asyncio.to_thread(_Listing, self.tree, _TOP_DEPTH)
+        await asyncio.wait([self._refresh()], timeout=_QUICK_SECONDS)
+        return self._listing or top
 
     def _refresh(self) -> asyncio.Task[_Listing]:
         async def make() -> _Listing:

@@ -1,14 +1,19 @@
 """Listing, searching and `@` completion."""
 
+import asyncio
 import itertools
 import os
 import shutil
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
 
 from langstage_lsp.tools import editor_tools
+from langstage_lsp.workspace.finder import Finder
+from langstage_lsp.workspace.tree import Tree
+from tests.support.hosts import TIMEOUT
 from tests.support.waiting import until
 from tests.tools.editor import result
 
@@ -140,3 +145,22 @@ def test_completion(editor):
     assert found("s/d/loc") == found("local") == ["src/deep/local.py"]
     assert found(".env") == found("link") == found("out/") == found("]^\\(") == []
     assert len(found("", limit=2)) == 2
+
+
+def test_a_bare_first_query_does_not_wait_for_a_slow_listing(tmp_path):
+    plant(tmp_path)
+    listed = threading.Event()
+
+    class SlowTree(Tree):
+        def walk(self, start, depth=None):
+            assert depth or listed.wait(TIMEOUT)
+            return super().walk(start, depth)
+
+    async def queries(finder):
+        top = await finder.find("", 50)
+        listed.set()
+        return top, await finder.find("local", 50)
+
+    top, deep = asyncio.run(queries(Finder(SlowTree(tmp_path))))
+    assert "src/app.py" in top and not {".env", "a.log", "link", "src/deep/local.py"} & set(top)
+    assert deep == ["src/deep/local.py"]
