@@ -73,11 +73,8 @@ def problems(text: str, path: Path) -> list[ConfigError]:
     homes = [path.parent, path.parent / values.get("workspace_root", "")]
     if spec := values.get("agent_spec", "").strip():
         missing = [_missing(home, spec) for home in homes]
-        found += (
-            [ConfigError(missing[0], path, line_of(text, SPEC))]
-            if missing[0] and missing[1]
-            else []
-        )
+        if missing[0] and missing[1]:
+            found.append(ConfigError(missing[0], path, line_of(text, SPEC)))
     return found
 
 

@@ -74,7 +74,7 @@ def _with_demo_named(words: list[str], commands: list[str]) -> list[str]:
 
 
 def _with_words(parser: Parser, words: list[str]) -> argparse.Namespace:
-    """A workflow's own parameters are known only once langstage.toml is read: they are `words`."""
+    """Workflows are known only once langstage.toml is read, so `run` keeps its other `words`."""
     end = words.index("--") if "--" in words and "run" in words else len(words)
     arguments, unknown = parser.parse_known_args(words[:end])
     if arguments.subcommand != "run":
@@ -179,7 +179,7 @@ def _add_commands(parser: argparse.ArgumentParser) -> list[str]:
 
 def _add_run(run: argparse.ArgumentParser) -> None:
     run.set_defaults(parser=run, starter=False)
-    run.add_argument("workflow", nargs="?", help="its name, then its own parameters")
+    run.usage = "%(prog)s WORKFLOW [its parameters] [options]"
     run.add_argument("-h", "--help", action="store_true", help="describe `run`, or the workflow")
     quality = run.add_mutually_exclusive_group().add_argument
     quality("--fast", action="store_true", help="only the draft, with no pass that checks it")

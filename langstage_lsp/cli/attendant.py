@@ -15,9 +15,10 @@ from langstage_lsp.cli.session import Session
 from langstage_lsp.protocol import frames as f
 from langstage_lsp.protocol.inputs import Decision
 from langstage_lsp.protocol.refusals import Refusal
-from langstage_lsp.runs import address, link
+from langstage_lsp.runs import address
 from langstage_lsp.runs.messages import About
-from langstage_lsp.runs.narrator import Narrator
+from langstage_lsp.runs.terminal_side import link
+from langstage_lsp.runs.terminal_side.narrator import Narrator
 
 _PATIENCE_SECONDS = 10  # with no terminal, for an editor that is late or is restarting
 
@@ -39,7 +40,9 @@ async def attended(
     about = About(
         uuid.uuid4().hex, f"langstage: {command}", command, str(folder) if folder else None
     )
-    editor = link.Link(about, session.view.notice, driver.ask is not None)
+    editor_is_expected = path or command != "repl"
+    say = session.view.notice if editor_is_expected else lambda text: None
+    editor = link.Link(about, say, driver.ask is not None)
     attendant = Attendant(session, driver, editor, bool(arguments.yes))
     if path:
         await editor.bind(address.resolved(path, Path.cwd()))

@@ -12,14 +12,15 @@ from attrs import frozen
 
 from langstage_lsp.cli.arguments import flags
 from langstage_lsp.cli.driver import Ask, Driver
+from langstage_lsp.cli.input.history import recalled
 from langstage_lsp.cli.input.keyboard import Keyboard, Lines, at_terminal
-from langstage_lsp.cli.input.recall import recalled
 from langstage_lsp.cli.output.plain import JsonView, PlainView
 from langstage_lsp.cli.output.view import View
 from langstage_lsp.config.settings import Overrides
 from langstage_lsp.conversations.host import Host
 from langstage_lsp.conversations.spawn import Process
 from langstage_lsp.protocol.agents import Status
+from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.storage.folders import state_folder
 
 
@@ -92,6 +93,12 @@ def choose_view(arguments: Namespace) -> View:
     from langstage_lsp.cli.output.pretty import PrettyView
 
     return PrettyView()
+
+
+async def forget(host: Host, conversation: str) -> None:
+    """An agent with a durable checkpointer of its own would keep the thread for ever."""
+    with contextlib.suppress(Refusal):
+        await host.delete(conversation)
 
 
 def new_id() -> str:

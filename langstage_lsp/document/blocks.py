@@ -1,15 +1,13 @@
 """The markdown for each frame that arrives whole."""
 
-import json
-import re
 from typing import Any
 
-from langstage_lsp.document.escaping import escaped, one_line
+from langstage_lsp.display import Fence, as_json, fenced, inline_code, one_line
+from langstage_lsp.document.escaping import escaped
 from langstage_lsp.protocol import frames as f
 from langstage_lsp.protocol.forms import Form, Question
 from langstage_lsp.protocol.inputs import Attachment, Decision
 
-_LINE = 200
 _DECIDED = {"approve": "Approved", "reject": "Rejected", "respond": "Responded", "edit": "Edited"}
 _MARKS = {"completed": "x", "in_progress": "~"}
 
@@ -22,17 +20,17 @@ def block(frame: f.Frame) -> str | None:
         case f.Steer():
             return f"## You\n\n{prose(frame.content)}\n\n## Agent"
         case f.ToolStart():
-            return f"- {inside}{_code(frame.name)} {_code(_json(frame.args))}"
+            return f"- {inside}{_code(frame.name)} {_code(as_json(frame.args))}"
         case f.ToolEnd():
             verb = "returned" if frame.status == "success" else "failed:"
             return f"- {inside}{_code(frame.name)} {verb} {_code(frame.result)}"
         case f.AutoApproved(request=action):
             return f"- {_code(action.action)} was approved by the rule {_code(action.rule or '')}"
         case f.Todos():
-            items = [(_MARKS.get(t.status, " "), one_line(t.content, _LINE)) for t in frame.todos]
+            items = [(_MARKS.get(t.status, " "), _line(t.content)) for t in frame.todos]
             return "\n".join(["Tasks:", *(f"- [{mark}] {text}" for mark, text in items)])
         case f.Custom():
-            return f"- {inside}{_code(_json(frame.data))}"
+            return f"- {inside}{_code(as_json(frame.data))}"
         case f.Error():
             return f"**Error:** {escaped(frame.error)}"
         case f.TurnEnd(outcome="cancelled") | f.Abandoned():
@@ -46,12 +44,12 @@ def in_full(frame: f.Frame) -> str | None:
     """For the frames that `block` cuts to one line."""
     match frame:
         case f.ToolStart():
-            return f"**Tool call:** {_code(frame.name)}\n\n{_fenced(_json(frame.args, 2), 'json')}"
+            return f"**Tool call:** {_code(frame.name)}\n\n{_json_block(frame.args)}"
         case f.ToolEnd():
             kind = "Result" if frame.status == "success" else "Failure"
-            return f"**{kind}:** {_code(frame.name)}\n\n{_fenced(frame.result, '')}"
+            return f"**{kind}:** {_code(frame.name)}\n\n{_fenced(frame.result)}"
         case f.Custom():
-            return _fenced(_json(frame.data, 2), "json")
+            return _json_block(frame.data)
     return None
 
 
@@ -63,7 +61,7 @@ def questions(interrupt: f.Interrupt, first: int, archive: bool) -> list[str]:
         asked = [(_action(a), a.allowed_decisions) for a in interrupt.action_requests]
     else:
         value = interrupt.value
-        text = prose(value) if isinstance(value, str) else _fenced(_json(value, 2), "json")
+        text = prose(value) if isinstance(value, str) else _json_block(value)
         asked = [(text, interrupt.allowed_decisions)]
     return [
         f"## Question{f' {number}' if number > 1 else ''}\n\n{text}"
@@ -78,10 +76,13 @@ def prose(text: str) -> str:
 
 def fence_left_open(text: str) -> str:
     """What closes it, so that the rest of the document is not drawn as code."""
-    fence = ""
-    for mark in re.findall(r"^ {0,3}(`{3,}|~{3,})", text, re.MULTILINE):
-        fence = "" if fence and mark.startswith(fence) else fence or mark
-    return fence and f"\n{fence}"
+    fence = None
+    for line in text.split("\n") if "```" in text or "~~~" in text else ():
+        if fence is None:
+            fence = Fence.opened_by(line)
+        elif fence.is_closed_by(line):
+            fence = None
+    return f"\n{' ' * fence.column}{fence.mark}" if fence else ""
 
 
 def _said(start: f.TurnStart) -> str:
@@ -97,14 +98,14 @@ def _attachment(attachment: Attachment) -> str:
 
 def _decision(decision: Decision) -> str:
     given = decision.edited_action.args if decision.edited_action else decision.value
-    detail = prose(decision.message or "") if given is None else _fenced(_json(given, 2), "json")
-    detail = detail if decision.text is None else _fenced(decision.text, "")
+    detail = prose(decision.message or "") if given is None else _json_block(given)
+    detail = detail if decision.text is None else _fenced(decision.text)
     always = f", always in this {decision.always}" if decision.always else ""
-    return f"*{_DECIDED[decision.verb]}{always}.*\n\n{detail}".rstrip()
+    return f"*{_DECIDED[decision.type]}{always}.*\n\n{detail}".rstrip()
 
 
 def _action(action: f.ActionRequest) -> str:
-    shown = _fenced(action.diff, "diff") if action.diff else _fenced(_json(action.args, 2), "json")
+    shown = _fenced(action.diff, "diff") if action.diff else _json_block(action.args)
     parts = [f"Run {_code(action.action)}?", prose(action.description or ""), shown]
     parts += [f"Always allow would cover: {escaped(action.rule)}"] if action.rule else []
     return "\n\n".join(filter(None, parts))
@@ -127,20 +128,17 @@ def _field(question: Question) -> str:
     return escaped(f"- `{question.id}`: {question.label or question.id} ({expected}{required})")
 
 
-def _json(value: Any, indent: int | None = None) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=indent)
+def _line(text: str, limit: int = 200) -> str:
+    return escaped(one_line(text, limit))
 
 
 def _code(text: str) -> str:
-    line = one_line(text, _LINE)
-    ticks = _ticks(line, 1)
-    return f"{ticks} {line} {ticks}" if "`" in line or not line else f"`{line}`"
+    return inline_code(_line(text))
 
 
-def _fenced(text: str, language: str) -> str:
-    ticks = _ticks(text, 3)
-    return f"{ticks}{one_line(language, 20)}\n{escaped(text).rstrip()}\n{ticks}"
+def _fenced(text: str, language: str = "") -> str:
+    return fenced(escaped(text), _line(language.replace("`", ""), 20))
 
 
-def _ticks(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+def _json_block(value: Any) -> str:
+    return _fenced(as_json(value, 2), "json")

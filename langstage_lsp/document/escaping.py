@@ -3,10 +3,9 @@
 import json
 import re
 
-_CONTROLS = re.compile(  # and what is invisible, or reorders a line
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff"
-    "\U000e0000-\U000e007f]"
-)
+from langstage_lsp.display import CONTROLS, INVISIBLE
+
+_DECEPTIVE = re.compile(f"[{CONTROLS}{INVISIBLE}]")
 _HEADING = re.compile(r"(?<=\n)([ \t>]*)(?=#+[ \t]*(?:You|Agent|Question)\b)")
 _FILE_VARIABLES = re.compile("(?<=local variables):", re.IGNORECASE)  # Emacs would obey these
 _UNDECIDED = re.compile(r"(?<=\n)[ \t>]*+(?:#++[ \t]*+\w{0,8})?\Z")
@@ -21,11 +20,6 @@ def escaped(text: str) -> str:
 def visible(text: str) -> str:
     """For a draft, where a heading does no harm. In JSON, the result means what the text did."""
     return _FILE_VARIABLES.sub(r"\\u003a", _spelled_out(text))
-
-
-def one_line(text: str, limit: int) -> str:
-    short = " ".join(text[: limit * 4].split())
-    return escaped(short if len(short) <= limit and len(text) <= limit * 4 else f"{short[:limit]}…")
 
 
 class Escaper:
@@ -55,4 +49,4 @@ class Escaper:
 
 
 def _spelled_out(text: str) -> str:
-    return _CONTROLS.sub(lambda found: json.dumps(found[0])[1:-1], text.replace("\r", ""))
+    return _DECEPTIVE.sub(lambda found: json.dumps(found[0])[1:-1], text.replace("\r", ""))

@@ -1,14 +1,15 @@
 """Turns a draft into an edit or a response, and offers the text to start from."""
 
 import contextlib
-import json
 import re
 from typing import Any
 
 from attrs import frozen
 
 from langstage_lsp.conversations.answers import from_text
+from langstage_lsp.display import as_json, as_typed
 from langstage_lsp.document.escaping import visible
+from langstage_lsp.protocol.codec import loads
 from langstage_lsp.protocol.forms import Form
 from langstage_lsp.protocol.frames import ActionRequest
 from langstage_lsp.protocol.inputs import Decision, EditedAction, Verb
@@ -41,14 +42,14 @@ def template(slot: Slot, verb: str) -> str | None:
     if verb == "edit" and slot.action:
         return _json(slot.action.args)
     if (form := slot.question.frame.form) and len(form.questions) > 1:
-        return visible("\n".join(f"{q.id}: {_typed(q.default)}" for q in form.questions))
+        return visible("\n".join(f"{q.id}: {as_typed(q.default)}" for q in form.questions))
     return None
 
 
 def edit(slot: Slot, draft: str) -> Decision:
     try:
-        args = json.loads(draft, parse_constant=_not_json)
-    except (ValueError, RecursionError) as error:
+        args = loads(draft)
+    except ValueError as error:
         raise _bad(
             f"The draft must be the arguments as JSON, or empty to get them: {error}"
         ) from None
@@ -62,8 +63,8 @@ def response(slot: Slot, draft: str) -> Decision:
     if form and len(form.questions) > 1:
         return Decision("respond", value=_answers(form, draft))
     if schema and not (slot.action or form) and schema.get("type") != "string":
-        with contextlib.suppress(ValueError, RecursionError):
-            return Decision("respond", value=json.loads(draft, parse_constant=_not_json))
+        with contextlib.suppress(ValueError):
+            return Decision("respond", value=loads(draft))
     return Decision("respond", draft)
 
 
@@ -75,7 +76,7 @@ def as_draft(decision: Decision) -> str | None:
 
 
 def _json(value: Any) -> str:
-    return visible(json.dumps(value, ensure_ascii=False, indent=2))
+    return visible(as_json(value, 2))
 
 
 def _answers(form: Form, draft: str) -> dict[str, Any]:
@@ -87,18 +88,6 @@ def _answers(form: Form, draft: str) -> dict[str, Any]:
         raise _bad(f"Begin each answer with its name, as in `{form.questions[0].id}: …`.")
     typed = zip(pairs[::2], pairs[1::2], strict=True)
     return {id: from_text(questions[id], text.strip()) for id, text in typed}
-
-
-def _typed(default: Any) -> str:
-    if isinstance(default, bool):
-        return "yes" if default else "no"
-    if isinstance(default, list):
-        return ", ".join(map(str, default))
-    return "" if default is None else str(default)
-
-
-def _not_json(name: str) -> None:
-    raise ValueError(f"{name} is not a JSON number")
 
 
 def _bad(message: str) -> Refusal:

@@ -2,13 +2,12 @@
 
 import asyncio
 import contextlib
-import json
 import logging
 from collections.abc import AsyncIterator
 from types import UnionType
 from typing import Any
 
-from langstage_lsp.protocol.codec import dumps, structure
+from langstage_lsp.protocol.codec import dumps, loads, structure
 from langstage_lsp.protocol.values import jsonable
 
 MAX_LINE_BYTES = 8 * 2**20
@@ -41,7 +40,7 @@ class Connection:
     async def messages(self, kinds: UnionType) -> AsyncIterator[Any]:
         async for line in self._lines():
             try:
-                value = json.loads(line.decode("utf-8-sig"), parse_constant=_not_json)
+                value = loads(line.decode("utf-8-sig"))
                 message: Any = structure(jsonable(value), kinds)
             except (ValueError, RecursionError) as error:
                 logger.info("Dropped a line from the socket: %.200s", error)
@@ -68,7 +67,3 @@ class Connection:
                     line.clear()
                 if len(line) <= MAX_LINE_BYTES:  # past that, only its end matters
                     line += rest
-
-
-def _not_json(name: str) -> None:
-    raise ValueError(f"{name} is not JSON")

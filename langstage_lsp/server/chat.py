@@ -13,7 +13,7 @@ from langstage_lsp.protocol import agents
 from langstage_lsp.protocol import params as p
 from langstage_lsp.protocol.frames import Frame, Outcome, ToolStart, TurnEnd, TurnStart, joined
 from langstage_lsp.protocol.refusals import Refusal
-from langstage_lsp.runs.shelf import Runs
+from langstage_lsp.runs.editor_side.recent import Runs
 from langstage_lsp.server.app import Server
 from langstage_lsp.server.runs.link import dialler_of
 

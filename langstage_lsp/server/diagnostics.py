@@ -2,13 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from pathlib import Path
 
 from lsprotocol import types
-from pygls.uris import to_fs_path
 
 from langstage_lsp.server.app import Server
-from langstage_lsp.server.documents import documents_of
 
 
 class Diagnostics:
@@ -28,17 +25,6 @@ class Diagnostics:
                 self._server.text_document_publish_diagnostics(
                     types.PublishDiagnosticsParams(uri, merged)
                 )
-
-
-def uri_of(server: Server, path: Path) -> str:
-    """As the editor spells it, which differs if it opened the folder through a symlink."""
-    if document := documents_of(server).at(path.resolve()):
-        return document.uri
-    roots = filter(None, [*server.workspace.folders, server.workspace.root_uri])
-    for root in map(Path, filter(None, map(to_fs_path, roots))):
-        if path.is_relative_to(real := root.resolve()):
-            return (root / path.relative_to(real)).as_uri()
-    return path.as_uri()
 
 
 @cache

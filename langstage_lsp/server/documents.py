@@ -58,6 +58,17 @@ class Documents:
         """`path` has its symlinks resolved."""
         return next((document for document in self.open.values() if document.path == path), None)
 
+    def uri_of(self, path: Path) -> str:
+        """As the editor spells it, which differs if it opened the folder through a symlink."""
+        if document := self.at(path.resolve()):
+            return document.uri
+        workspace = self._server.workspace
+        folders: list[str] = [each.uri for each in workspace.folders.values()]
+        for folder in [*folders, workspace.root_uri or ""]:
+            if (root := path_of(folder)) and path.is_relative_to(root):
+                return folder.rstrip("/") + path.as_uri().removeprefix(root.as_uri().rstrip("/"))
+        return path.as_uri()
+
     def _did_open(self, params: types.DidOpenTextDocumentParams) -> None:
         item = params.text_document
         document = self.open[item.uri] = Document(item.uri, item.version, item.text, self.encoding)

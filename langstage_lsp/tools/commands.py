@@ -107,10 +107,9 @@ class _Output:
 
     def text(self) -> str:
         half = MAX_OUTPUT_CHARACTERS // 2
-        gap = f"\n[Output truncated: {self.dropped} bytes are left out here.]\n" * bool(
-            self.dropped
-        )
-        return (self._kept[:half] + gap.encode() + self._kept[half:]).decode(errors="replace")
+        note = f"\n[Output truncated: {self.dropped} bytes are left out here.]\n"
+        gap = note.encode() if self.dropped else b""
+        return (self._kept[:half] + gap + self._kept[half:]).decode(errors="replace")
 
 
 def _wait(process: subprocess.Popen[bytes], seconds: int) -> int | None:

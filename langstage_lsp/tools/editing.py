@@ -11,9 +11,10 @@ from attrs import evolve, field, frozen
 
 from langstage_lsp.protocol.effects import Effect, Verdict
 from langstage_lsp.protocol.values import readable
-from langstage_lsp.tools.buffers import Target, digest_of, workspace
+from langstage_lsp.tools.buffers import workspace
 from langstage_lsp.tools.gate import Operation
 from langstage_lsp.tools.limits import capped
+from langstage_lsp.tools.target import Target, digest_of
 from langstage_lsp.worker.approvals import Preview, current_approvals
 from langstage_lsp.workspace.diffs import keeping_endings, unified
 from langstage_lsp.workspace.files import MAX_FILE_BYTES, FileProblem, with_endings_of, with_lf
@@ -45,6 +46,10 @@ class _Change(Operation):
     def applied_to(self, before: str | None) -> tuple[str, int]:
         """The new text, and the number of replacements."""
 
+    def does_the_same(self, shown: str, now: str) -> bool:
+        """Whether its diff against `shown` is still true, now that other edits have been made."""
+        return False
+
     def question(self) -> str:
         if workspace().is_private(self.path, self.given):  # even a failure would tell of its text
             return f"Change {self.name}? It is an env file or is ignored by git."
@@ -67,11 +72,14 @@ class _Change(Operation):
         with _locks[self.path]:
             target = Target.at(self.path)
             now = digest_of(target.text)
-            first, last = edited.get(self.path, (now, now))
-            # Edits that were approved together each apply on top of the others.
-            together = isinstance(self, Edit) and last == now
             seen = verdict.base if verdict and verdict.path == str(self.path) else now
-            if seen != now and not (together and seen == first):
+            # Edits that were approved together each apply on top of the others. A write does not.
+            original, last = edited.get(self.path, ("", None))
+            if last != now:
+                original = target.text or ""
+            if seen != now and not (
+                seen == digest_of(original) and self.does_the_same(original, target.text or "")
+            ):
                 raise FileProblem(
                     f"{self.name} changed after the user saw the diff, so the edit is stale and "
                     "was not made. Read the file again, and propose a new edit."
@@ -80,7 +88,8 @@ class _Change(Operation):
             after = readable(after)
             if after != target.text:
                 target.change_to(after)
-            edited[self.path] = first if last == now else now, digest_of(after)
+            if isinstance(self, Edit):
+                edited[self.path] = original, digest_of(after)
         note = ""
         if verdict and verdict.amended:
             diff = capped(unified(self.name, target.text, after))
@@ -104,6 +113,10 @@ class Edit(_Change):
     old: str
     new: str
     everywhere: bool
+
+    def does_the_same(self, shown: str, now: str) -> bool:
+        old = with_lf(self.old)
+        return with_lf(shown).count(old) == with_lf(now).count(old)
 
     def applied_to(self, before: str | None) -> tuple[str, int]:
         if before is None:

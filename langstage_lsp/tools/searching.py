@@ -1,7 +1,6 @@
 """Lists and searches the workspace, without its private files."""
 
 import contextlib
-import fnmatch
 import functools
 import itertools
 import os
@@ -10,19 +9,19 @@ import shutil
 import stat
 import subprocess
 import tempfile
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from attrs import frozen
 
 from langstage_lsp.tools.buffers import text_of, unsaved
+from langstage_lsp.tools.globs import Filter, glob_filter
 from langstage_lsp.tools.limits import MAX_MATCH_CHARACTERS, shortened
 from langstage_lsp.workspace.files import MAX_FILE_BYTES, SNIFF_BYTES, FileProblem, with_lf
 from langstage_lsp.workspace.tree import Tree, is_secret
 
-Filter = Callable[[str], bool]
-
+_READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _FOUND = re.compile(rb"([^\0]+)\0(\d+)[:\0](.*)")
 
 
@@ -55,7 +54,7 @@ def children(tree: Tree, folder: Path) -> list[str]:
 
 def files_under(tree: Tree, folder: Path, glob: str | None, limit: int) -> list[str]:
     _require_public(tree, folder)
-    names = filter(_glob_filter(tree, folder, glob), tree.walk(folder))
+    names = filter(glob_filter(tree, folder, glob), tree.walk(folder))
     found = (name for name in names if not os.path.isdir(tree.root / name))
     return sorted(itertools.islice(found, limit))
 
@@ -65,7 +64,7 @@ def search(tree: Tree, start: Path, glob: str | None, query: Query, limit: int) 
     _require_public(tree, start)
     if not query.pattern or set(query.pattern) & {"\n", "\0"}:
         raise FileProblem("The pattern must be text from one line.")
-    pattern, wanted = query.compiled(), _glob_filter(tree, start, glob)
+    pattern, wanted = query.compiled(), glob_filter(tree, start, glob)
     changed = {tree.name(path): path for path in unsaved(tree) if path.is_relative_to(start)}
     hidden = set(map(tree.name, tree.env_files()))
 
@@ -124,14 +123,8 @@ def _git_grep(query: Query) -> list[str] | None:
     if not program or query.regex or (query.ignore_case and not query.pattern.isascii()):
         return None
     return [
-        *(
-            program,
-            "--literal-pathspecs",
-            "-c",
-            "core.fsmonitor=false",
-            "-c",
-            "grep.fullName=false",
-        ),
+        *(program, "--literal-pathspecs"),
+        *("-c", "core.fsmonitor=false", "-c", "grep.fullName=false"),
         *("grep", "--no-index", "--exclude-standard", "-I", "--null", "--line-number"),
         *("--no-column", "--no-color", *["--ignore-case"] * query.ignore_case),
         *("--fixed-strings", "-e", query.pattern),
@@ -173,8 +166,11 @@ def _contents(path: str) -> bytes | None:
     try:
         status = os.lstat(path)  # a link may lead out of the workspace
         if stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES:
-            with open(path, "rb", buffering=0) as file:
-                return file.read(status.st_size)
+            file = os.open(path, _READ_ONLY)  # `open` would take a third longer
+            try:
+                return os.read(file, status.st_size)
+            finally:
+                os.close(file)
     except OSError:
         pass
     return None
@@ -193,45 +189,3 @@ def _matches(name: str, text: str, pattern: re.Pattern[str]) -> Iterator[Match]:
 
 def _match(name: str, line: int, text: str) -> Match:
     return Match(name, line, shortened(text, MAX_MATCH_CHARACTERS))
-
-
-def _glob_filter(tree: Tree, folder: Path, glob: str | None) -> Filter:
-    """A glob with no slash is for a file's name. One with a slash starts from `folder`."""
-    if not glob:
-        return bool
-    if glob.startswith("!"):
-        unwanted = _glob_filter(tree, folder, glob.lstrip("!"))
-        return lambda name: not unwanted(name)
-    if glob.startswith(root := f"{tree.root.as_posix()}/"):
-        folder, glob = tree.root, f"/{glob.removeprefix(root)}"
-    skipped = len(folder.relative_to(tree.root).parts)
-    globs = [
-        each.removeprefix("./").lstrip("/").split("/") if "/" in each else ["**", each]
-        for each in itertools.islice(_alternatives(glob), 64)
-    ]
-
-    def fits(name: str) -> bool:
-        parts = name.split("/")
-        return any(_fits(each, parts[skipped:] or parts[-1:]) for each in globs)
-
-    return fits
-
-
-def _alternatives(glob: str) -> Iterable[str]:
-    pieces = re.split(r"\{([^{}]*)\}", glob)
-    choices = [piece.split(",") if at % 2 else [piece] for at, piece in enumerate(pieces)]
-    return map("".join, itertools.product(*choices))
-
-
-def _fits(glob: list[str], parts: list[str]) -> bool:
-    reached = {0}
-    for piece in glob:
-        if piece == "**":
-            reached = set(range(min(reached), len(parts) + 1))
-            continue
-        matched = (
-            at for at in reached if at < len(parts) and fnmatch.fnmatchcase(parts[at], piece)
-        )
-        if not (reached := {at + 1 for at in matched}):
-            return False
-    return len(parts) in reached

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
-from langstage_lsp.tools import calls, insight, searching
+from langstage_lsp.tools import calls, editor_queries, searching
 from langstage_lsp.tools.buffers import workspace
 from langstage_lsp.tools.commands import Ran
 from langstage_lsp.tools.editing import Changed
@@ -82,22 +82,22 @@ def search_files(
 
 def get_editor_state() -> str:
     """The files that the user has open, the active one, and the selected text."""
-    return insight.editor_state()
+    return editor_queries.editor_state()
 
 
 def get_diagnostics(file_path: Annotated[str | None, "Leave out for every file."] = None) -> str:
     """The errors and warnings that the editor's language servers and linters report."""
-    return insight.diagnostics(file_path)
+    return editor_queries.diagnostics(file_path)
 
 
 def find_definition(file_path: str, line: Line, symbol: str) -> str:
     """Where a symbol is defined, according to the editor's language servers."""
-    return insight.locations("definition", file_path, line, symbol)
+    return editor_queries.locations("definition", file_path, line, symbol)
 
 
 def find_references(file_path: str, line: Line, symbol: str) -> str:
     """Where a symbol is used, according to the editor's language servers."""
-    return insight.locations("references", file_path, line, symbol)
+    return editor_queries.locations("references", file_path, line, symbol)
 
 
 class EditorTool(StructuredTool):

@@ -43,8 +43,8 @@ class Previewer(Protocol):
 class Approvals:
     """A verdict lasts for the run that it starts, and is used once.
 
-    `edited` has, for each file that this run has changed, the digests of its text before the
-    first change and after the last.
+    `edited` has, for each file that this run has edited, its text before the first edit and the
+    digest of its text after the last.
     """
 
     def __init__(self, verdicts: list[Verdict]) -> None:

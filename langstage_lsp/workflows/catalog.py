@@ -1,156 +1,31 @@
 """Every workflow of a project: the built-in ones, and those under [workflows] in langstage.toml."""
 
-import os
-import re
-import shlex
-from functools import partial
-from typing import Any, TypeVar
-
-from attrs import frozen
-
 from langstage_lsp.config import files, langstage_toml
 from langstage_lsp.config.files import ConfigError
 from langstage_lsp.config.settings import Settings
-from langstage_lsp.conversations.answers import BadAnswer, check_answers
-from langstage_lsp.protocol.codec import ShapeError, structure
-from langstage_lsp.protocol.forms import Question
-from langstage_lsp.workflows import inputs
+from langstage_lsp.workflows.configured import Wrong, own_workflow, ticket_command
 from langstage_lsp.workflows.reviews import reviews
-from langstage_lsp.workflows.workflow import Places, Task, Workflow
+from langstage_lsp.workflows.workflow import Workflow
 
-T = TypeVar("T")
-
-RESERVED = {
-    *("agent", "approval-socket", "capabilities", "debug", "demo", "fast", "help", "json"),
-    *("model", "part-size", "quality", "refine", "repo", "traceback", "workspace", "yes"),
-}
 _COMMANDS = [
     Workflow("env-check", "Check Environment", "Check the settings, the agent, git and gh."),
     Workflow("init", "Initialize Config", "Write a langstage.toml."),
 ]
-_NAME = r"[A-Za-z][\w-]*"
-_PLACEHOLDER = re.compile(rf"\{{(\{{{_NAME}\}})\}}|\{{({_NAME})\}}")
-_PARAMETER_KEYS = ("kind", "label", "options", "required", "default")
-
-
-class _Wrong(Exception):
-    def __init__(self, key: str, problem: str) -> None:
-        super().__init__(f"`{key}` {problem}")
-        self.key = key
-
-
-@frozen
-class _Own:
-    prompt: str
-    title: str | None = None
-    description: str | None = None
-    parameters: dict[str, Any] | None = None
 
 
 def catalog(settings: Settings | None, unsaved: str | None = None) -> dict[str, Workflow]:
     """By name. Raises a ConfigError that gives the file and line, in `unsaved` if that is given."""
     table = dict(settings.get("workflows", {})) if settings else {}
     try:
-        built_in = [*reviews(_ticket_command(table.pop("ticket-review", {}))), *_COMMANDS]
+        built_in = [*reviews(ticket_command(table.pop("ticket-review", {}))), *_COMMANDS]
         workflows = {workflow.name: workflow for workflow in built_in}
         for name, entry in table.items():
             if name in workflows:
-                raise _Wrong(f"workflows.{name}", "is built in: give yours another name")
-            workflows[name] = _own(name, entry)
-    except _Wrong as wrong:
+                raise Wrong(f"workflows.{name}", "is built in: give yours another name")
+            workflows[name] = own_workflow(name, entry)
+    except Wrong as wrong:
         assert settings
         path = settings.home / langstage_toml.FILE_NAME
         line = langstage_toml.line_of(unsaved or files.read(path) or "", wrong.key)
         raise ConfigError(str(wrong), path, line) from None
     return workflows
-
-
-def _ticket_command(entry: Any) -> list[str] | None:
-    key = "workflows.ticket-review"
-    command = _table(key, entry, ("command",)).get("command")
-    if command is None:
-        return None
-    try:
-        words = shlex.split(command) if isinstance(command, str) else structure(command, list[str])
-    except ValueError:
-        words = []
-    if not words:
-        raise _Wrong(f"{key}.command", 'must be a program and its arguments: ["jira", "{id}"]')
-    return words
-
-
-def _own(name: str, entry: Any) -> Workflow:
-    key = f"workflows.{name}"
-    _require_name(key, name)
-    own = _shaped(key, _table(key, entry, ("prompt", "title", "description", "parameters")), _Own)
-    entries = own.parameters or {}
-    parameters = tuple(_parameter(f"{key}.parameters.{id}", id, entries[id]) for id in entries)
-    if len({id.replace("_", "-") for id in entries}) < len(entries):
-        raise _Wrong(f"{key}.parameters", "has two names that differ only in - and _")
-    if not own.prompt.strip():
-        raise _Wrong(f"{key}.prompt", "is empty")
-    for _, id in _PLACEHOLDER.findall(own.prompt):
-        if id and id not in entries:
-            problem = f"uses {{{id}}}, which is no parameter. To mean the braces, double them"
-            raise _Wrong(f"{key}.prompt", problem)
-    file_ids = [id for id in entries if entries[id].get("kind") == "file"]
-    gather = partial(_gather, own.prompt, file_ids)
-    return Workflow(name, own.title or name, own.description or "", parameters, gather)
-
-
-def _parameter(key: str, id: str, entry: Any) -> Question:
-    _require_name(key, id)
-    if id.replace("_", "-") in RESERVED:
-        raise _Wrong(key, "has the name of one of the flags of `run`: give it another")
-    kind = _table(key, entry, _PARAMETER_KEYS).get("kind", "text")
-    question = _shaped(
-        key, {**entry, "id": id, "kind": "text" if kind == "file" else kind}, Question
-    )
-    if question.kind.endswith("_choice") != bool(question.options):
-        raise _Wrong(key, "needs `options` if its kind is a choice, and only then")
-    if question.default is not None:
-        try:
-            check_answers([question], {})
-        except BadAnswer as error:
-            raise _Wrong(f"{key}.default", f"does not fit: {error}") from None
-    return question
-
-
-def _require_name(key: str, name: str) -> None:
-    if not re.fullmatch(_NAME, name):
-        raise _Wrong(key, "must be named with a letter, then letters, digits, - and _")
-
-
-def _table(key: str, entry: Any, known: tuple[str, ...]) -> dict[str, Any]:
-    if not isinstance(entry, dict):
-        raise _Wrong(key, "must be a table")
-    for name in entry:
-        if name not in known:
-            raise _Wrong(f"{key}.{name}", f"is unknown. The keys here are {', '.join(known)}")
-    return entry
-
-
-def _shaped(key: str, entry: dict[str, Any], kind: type[T]) -> T:
-    try:
-        return structure(entry, kind)
-    except ShapeError as error:
-        field, _, problem = str(error).split("; ")[0].partition(": ")
-        field = field.partition("[")[0]
-        if field not in entry:
-            raise _Wrong(key, f"needs a `{field}`") from None
-        raise _Wrong(f"{key}.{field}", problem + (", file" if field == "kind" else "")) from None
-
-
-async def _gather(prompt: str, file_ids: list[str], answers: dict[str, Any], at: Places) -> Task:
-    def fill(found: re.Match[str]) -> str:
-        match answers.get(found[2], ""):
-            case bool(value):
-                return "yes" if value else "no"
-            case list(values):
-                return ", ".join(values)
-            case value:
-                return found[1] or str(value)
-
-    names = [answers[id] for id in file_ids if answers.get(id)]
-    texts = [f"{n}:\n{inputs.read_file(at.typed_in / os.path.expanduser(n))}" for n in names]
-    return Task(_PLACEHOLDER.sub(fill, prompt), "\n".join(texts) or None, at.project)

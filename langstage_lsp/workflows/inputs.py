@@ -3,11 +3,11 @@
 import asyncio
 import os
 import tempfile
-from collections.abc import Mapping
 from pathlib import Path
 
 from langstage_lsp.processes import kill_tree
-from langstage_lsp.workflows.workflow import MAX_INPUT_BYTES, BadInput
+from langstage_lsp.workflows.workflow import MAX_INPUT_BYTES
+from langstage_lsp.workspace.files import FileProblem, with_lf
 
 _SECONDS = 120
 _TOO_LARGE = f"is over {MAX_INPUT_BYTES // 2**20} MB, which is more than a workflow takes"
@@ -18,20 +18,20 @@ def read_file(path: Path) -> str:
         with path.open("rb") as file:
             data = file.read(MAX_INPUT_BYTES + 1)
     except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+        raise FileProblem(f"{path} cannot be read: {error.strerror}.") from None
     if len(data) > MAX_INPUT_BYTES:
-        raise BadInput(f"{path} {_TOO_LARGE}.")
+        raise FileProblem(f"{path} {_TOO_LARGE}.")
     if b"\0" in data:
-        raise BadInput(f"{path} is not UTF-8 text.")
+        raise FileProblem(f"{path} is not UTF-8 text.")
     if not (text := _text(data)).strip():
-        raise BadInput(f"{path} is empty.")
+        raise FileProblem(f"{path} is empty.")
     return text
 
 
-async def output(*command: str, folder: Path, env: Mapping[str, str] = {}) -> str:
+async def output(*command: str, folder: Path) -> str:
     """A program's standard output. No shell reads the command."""
     name, pipe = command[0], asyncio.subprocess.PIPE
-    environment = {k: v for k, v in os.environ.items() if k != "LANGSTAGE_SOCKET"} | dict(env)
+    environment = {k: v for k, v in os.environ.items() if k != "LANGSTAGE_SOCKET"}
     with tempfile.TemporaryFile() as errors:
         try:
             process = await asyncio.create_subprocess_exec(
@@ -44,27 +44,29 @@ async def output(*command: str, folder: Path, env: Mapping[str, str] = {}) -> st
             )
         except OSError as error:
             why = "it is not installed, or not on PATH" if error.filename == name else error
-            raise BadInput(f"`{name}` cannot be run: {why}.") from None
+            raise FileProblem(f"`{name}` cannot be run: {why}.") from None
         assert process.stdout
         try:
             async with asyncio.timeout(_SECONDS):
                 try:
                     await process.stdout.readexactly(MAX_INPUT_BYTES + 1)
-                    raise BadInput(f"The output of `{name}` {_TOO_LARGE}.")
+                    raise FileProblem(f"The output of `{name}` {_TOO_LARGE}.")
                 except asyncio.IncompleteReadError as ended:
                     data = ended.partial
                 code = await process.wait()
         except TimeoutError:
-            raise BadInput(f"`{name}` did not finish within {_SECONDS} s.") from None
+            raise FileProblem(f"`{name}` did not finish within {_SECONDS} s.") from None
         finally:
             if process.returncode is None:
                 kill_tree(process.pid)
                 await process.communicate()
         errors.seek(0)
         if code:
-            raise BadInput(f"`{name}` failed with code {code}: {_text(errors.read(2000)).strip()}")
+            raise FileProblem(
+                f"`{name}` failed with code {code}: {_text(errors.read(2000)).strip()}"
+            )
     return _text(data)
 
 
 def _text(data: bytes) -> str:
-    return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    return with_lf(data.decode("utf-8-sig", errors="replace"))

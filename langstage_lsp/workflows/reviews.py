@@ -9,7 +9,8 @@ from typing import Any
 
 from langstage_lsp.protocol.forms import Question
 from langstage_lsp.workflows import inputs
-from langstage_lsp.workflows.workflow import MAX_INPUT_BYTES, BadInput, Places, Task, Workflow
+from langstage_lsp.workflows.workflow import MAX_INPUT_BYTES, Places, Task, Workflow
+from langstage_lsp.workspace.files import FileProblem
 from langstage_lsp.workspace.git import Git
 
 _OF_CODE = (
@@ -89,7 +90,7 @@ async def _code(answers: dict[str, Any], places: Places) -> Task:
 
 async def _pull_request(answers: dict[str, Any], places: Places) -> Task:
     if not (found := _PULL_REQUEST.fullmatch(answers["pr"].strip())):
-        raise BadInput(f"`{answers['pr']}` is not a pull request's number or URL.")
+        raise FileProblem(f"`{answers['pr']}` is not a pull request's number or URL.")
     root, named = (await _repository(places)).folder, found[1] or found[2]
     fields = "title,body,url,baseRefName,headRefName"
     about = await inputs.output("gh", "pr", "view", named, "--json", fields, folder=root)
@@ -112,9 +113,9 @@ async def _ticket(fetch: list[str] | None, answers: dict[str, Any], places: Plac
         command = [word.replace("{id}", text) for word in fetch]
         command += [] if any("{id}" in word for word in fetch) else [text]
         if not (text := await inputs.output(*command, folder=places.project)).strip():
-            raise BadInput(f"`{command[0]}` printed no ticket.")
+            raise FileProblem(f"`{command[0]}` printed no ticket.")
     elif is_id:
-        raise BadInput(
+        raise FileProblem(
             f"To fetch ticket {text}, set `command` under [workflows.ticket-review] in "
             "langstage.toml. Or give the ticket's text or file."
         )

@@ -11,10 +11,6 @@ from langstage_lsp.protocol.forms import Question
 MAX_INPUT_BYTES = 64 * 2**20
 
 
-class BadInput(Exception):
-    """A workflow's input cannot be had. The message is a sentence for the user."""
-
-
 @frozen
 class Task:
     """`material` is split if it is large, and `instructions` go with every part.

@@ -1,7 +1,6 @@
 """Reads a text file, and knows its line endings."""
 
 import os
-import re
 import stat
 from pathlib import Path
 
@@ -74,10 +73,3 @@ def with_endings_of(model: str, text: str) -> str:
         return text
     mostly_crlf = model.count("\r\n") * 2 > model.count("\n")
     return with_lf(text).replace("\n", "\r\n") if mostly_crlf else with_lf(text)
-
-
-def fenced(text: str, language: str = "") -> str:
-    """A markdown code block that nothing in `text` can close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", text))])
-    body = text.removesuffix("\n")
-    return f"{fence}{language}\n{body}\n{fence}"

@@ -32,7 +32,7 @@ def chat(run):
 def test_only_what_was_approved_runs(chat, ran, agent, lines, deployed, reply):
     done = chat(f"approvals.py:{agent}", *lines)
     assert (done.returncode, sorted(ran())) == (0, deployed)
-    assert reply in done.stdout
+    assert reply in done.stdout and "editor" not in done.stderr
 
 
 def test_a_line_that_is_no_clear_decision_decides_nothing(chat, ran):

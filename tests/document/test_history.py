@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -36,6 +37,20 @@ def test_any_stream_matches_its_replay_and_makes_no_heading(frames):
     assert "Local Variables:" not in text
     parts = layout.split(layout.compose(text, "\n\nmine"))
     assert (parts.history, parts.draft) == (text, "\n\nmine")
+
+
+@pytest.mark.parametrize(
+    ("reply", "added"),
+    [
+        ("```\ncode", "\n```"),
+        ("```\ncode\n```", ""),
+        ("```md\n```python\ncode", "\n```"),
+        ("```not a block``` at all", ""),
+        ("- ```\n  code", "\n  ```"),
+    ],
+)
+def test_only_a_code_block_that_was_left_open_is_closed(reply, added):
+    assert rendered([f.Content(reply, "a", "a")]) == f"# Chat\n\n{reply}{added}"
 
 
 def test_parallel_nodes_do_not_interleave():

@@ -5,7 +5,8 @@ import pytest
 from langstage_lsp.cli.arguments import parse
 from langstage_lsp.config.files import ConfigError
 from langstage_lsp.config.settings import Overrides, resolve
-from langstage_lsp.workflows.catalog import RESERVED, catalog
+from langstage_lsp.workflows.catalog import catalog
+from langstage_lsp.workflows.configured import RESERVED
 
 OWN = """\
 [workflows.explain]

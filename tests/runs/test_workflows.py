@@ -45,6 +45,13 @@ def test_staged_and_base_pick_their_changes(review, repo, git, logged):
     assert seen == [[False, True, False], [True, True, True]]
 
 
+@pytest.mark.parametrize("words", ["--base main code-review", "--base init code-review"])
+def test_a_workflows_own_flags_may_come_before_its_name(start, repo, git, logged, words):
+    git("branch", "init")
+    assert start("run", *words.split(), *REVIEWER).end().code == 0
+    assert f"changes since {words.split()[1]}" in logged("prompt")[0]
+
+
 def test_a_repository_with_no_commit_is_all_new(start, workspace, git, logged):
     git("init", "-q")
     assert start("run", "code-review", *REVIEWER).end().code == 0
@@ -142,6 +149,7 @@ def test_a_plan_is_sent_with_its_path_and_line_numbers(start, workspace, logged)
         ("code-review --capabilities root", 64, "read, edit"),
         ("code-review --base=--output=x", 1, "not a branch"),
         ("code-review --repo /", 1, "not a git repository"),
+        ("--bass code-review", 64, "--bass"),
         ("plan-review", 64, "file"),
         ("plan-review absent.md", 1, "absent.md"),
         ("pr-review seven", 1, "number or URL"),

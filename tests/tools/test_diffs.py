@@ -7,7 +7,7 @@ import pytest
 
 from langstage_lsp.conversations.proposals import _replacement
 from langstage_lsp.protocol.places import Position
-from langstage_lsp.tools.buffers import _edits
+from langstage_lsp.tools.target import _edits
 from langstage_lsp.workspace.diffs import MAX_DIFF_CHARACTERS, unified
 from langstage_lsp.workspace.text import Text
 

@@ -156,6 +156,24 @@ def test_edits_of_one_file_that_are_approved_together_all_apply(editor):
     assert editor.text("a.txt") == "1\n2\n3\n"
 
 
+def test_of_a_write_and_an_edit_approved_together_one_is_made_as_it_was_shown(editor_for):
+    editor = editor_for("coder.py:in_order")
+    calls = [write("a.txt", "zero\ntwo\n"), edit("a.txt", "two", "2")]
+    for step, after in [(calls, "zero\ntwo\n"), (calls[::-1], "one\n2\n")]:
+        editor.open("a.txt", "one\ntwo\n")
+        editor.do(step)
+        assert "stale" in result(editor.answer("approve"), "error")
+        assert editor.text("a.txt") == after
+
+
+def test_an_edit_replaces_no_more_than_its_diff_showed(editor_for):
+    editor = editor_for("coder.py:in_order")
+    editor.open("a.txt", "one\ntwo\n")
+    editor.do([edit("a.txt", "one", "two"), edit("a.txt", "two", "2", replace_all=True)])
+    assert "stale" in result(editor.answer("approve"), "error")
+    assert editor.text("a.txt") == "two\ntwo\n"
+
+
 def test_an_edit_that_waits_for_another_is_shown_against_the_new_text(editor):
     editor.open("a.txt", "one\ntwo\n")
     first, _ = editor.do([edit("a.txt", "one", "1"), edit("a.txt", "two", "2")]).of("interrupt")

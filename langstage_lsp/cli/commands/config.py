@@ -7,11 +7,11 @@ from langstage_lsp import __version__
 from langstage_lsp.cli import exits
 from langstage_lsp.cli.output.secrets import masked, without_credentials
 from langstage_lsp.cli.output.streams import out
-from langstage_lsp.cli.output.text import as_text
 from langstage_lsp.cli.session import Launch
 from langstage_lsp.config import addresses
 from langstage_lsp.config.langstage_toml import FILE_NAME, KEYS
 from langstage_lsp.config.settings import ENVIRONMENT, Settings, Value, resolve
+from langstage_lsp.display import as_text
 from langstage_lsp.protocol.codec import dumps
 from langstage_lsp.storage.folders import state_folder
 

@@ -16,7 +16,7 @@ from langstage_lsp.protocol.codec import dumps
 from langstage_lsp.runs.address import VARIABLE
 from langstage_lsp.workflows import inputs
 from langstage_lsp.workflows.catalog import catalog
-from langstage_lsp.workflows.workflow import BadInput
+from langstage_lsp.workspace.files import FileProblem
 
 Verdict = tuple[str, str]
 
@@ -58,6 +58,6 @@ async def _agent(launch: Launch) -> Verdict:
 async def _program(name: str, needed: str) -> Verdict:
     try:
         version = await inputs.output(name, "--version", folder=Path.cwd())
-    except BadInput as error:
+    except FileProblem as error:
         return "note", f"{error} {needed}"
     return "ok", version.partition("\n")[0]

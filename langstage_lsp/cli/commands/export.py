@@ -3,8 +3,8 @@
 from langstage_lsp.cli import exits
 from langstage_lsp.cli.commands.stored import find
 from langstage_lsp.cli.output.streams import out
-from langstage_lsp.cli.output.text import one_line
 from langstage_lsp.cli.session import Launch
+from langstage_lsp.display import one_line
 from langstage_lsp.document.history import History
 from langstage_lsp.protocol import frames as f
 from langstage_lsp.protocol.codec import dumps

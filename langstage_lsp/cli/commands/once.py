@@ -1,6 +1,5 @@
 """Commands that run the agent once and store nothing."""
 
-import contextlib
 from typing import Any
 
 from attrs import evolve
@@ -11,11 +10,9 @@ from langstage_lsp.cli.attendant import attended
 from langstage_lsp.cli.commands.stored import reopen
 from langstage_lsp.cli.input.keyboard import read_all
 from langstage_lsp.cli.output.streams import err, out
-from langstage_lsp.cli.session import Launch, new_id
-from langstage_lsp.conversations.host import Host
+from langstage_lsp.cli.session import Launch, forget, new_id
 from langstage_lsp.protocol.codec import dumps
 from langstage_lsp.protocol.frames import Error, Frame
-from langstage_lsp.protocol.refusals import Refusal
 
 _GREETING = "Hello. Reply with one short sentence."
 _VERDICTS = {
@@ -44,7 +41,7 @@ async def message(launch: Launch) -> int:
             how = "--repl can answer such questions" if name is None else "--continue can answer"
             session.view.notice(f"The agent paused for a decision. {how}.")
         if name is None:
-            await _forget(session.host, driver.conversation)
+            await forget(session.host, driver.conversation)
     return exits.BY_OUTCOME[outcome]
 
 
@@ -60,7 +57,7 @@ async def selfcheck(launch: Launch) -> int:
         playing = host.message(conversation, launch.arguments.message or _GREETING, frames.extend)
         outcome = await playing
         status = host.agent.status
-        await _forget(host, conversation)
+        await forget(host, conversation)
     error = next((frame for frame in frames if isinstance(frame, Error)), Error(""))
     agent = status.agent_spec
     word, sentence = _VERDICTS[outcome]
@@ -88,9 +85,3 @@ async def graph(launch: Launch) -> int:
         drawn = await host.graph()
     out(f"{dumps(drawn) if launch.arguments.json else drawn.mermaid.rstrip()}\n")
     return exits.OK
-
-
-async def _forget(host: Host, conversation: str) -> None:
-    """An agent with a durable checkpointer of its own would keep the thread for ever."""
-    with contextlib.suppress(Refusal):
-        await host.delete(conversation)

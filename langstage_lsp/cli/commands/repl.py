@@ -8,9 +8,9 @@ from langstage_lsp.cli import exits
 from langstage_lsp.cli.attendant import attended
 from langstage_lsp.cli.commands.repl_commands import Commands, is_aside, is_command
 from langstage_lsp.cli.commands.stored import is_loaded, reopen
+from langstage_lsp.cli.input.history import remember
 from langstage_lsp.cli.input.keyboard import Stop
 from langstage_lsp.cli.input.questions import Aside, Asker
-from langstage_lsp.cli.input.recall import remember
 from langstage_lsp.cli.output.view import Line
 from langstage_lsp.cli.session import Launch, Session, new_id
 from langstage_lsp.protocol.agents import Status

@@ -9,9 +9,10 @@ from langstage_lsp.cli.commands.init import create
 from langstage_lsp.cli.driver import Driver
 from langstage_lsp.cli.exits import Problem
 from langstage_lsp.cli.input import verbs
-from langstage_lsp.cli.output.text import as_text, harmless, one_line
+from langstage_lsp.cli.output.text import harmless
 from langstage_lsp.cli.output.view import Line
 from langstage_lsp.cli.session import Session, new_id
+from langstage_lsp.display import as_text, one_line
 from langstage_lsp.protocol.frames import TurnStart
 from langstage_lsp.protocol.params import Summary
 from langstage_lsp.protocol.refusals import Refusal

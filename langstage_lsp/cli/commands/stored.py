@@ -8,11 +8,11 @@ from attrs import evolve
 
 from langstage_lsp.cli import exits
 from langstage_lsp.cli.output.streams import err, out
-from langstage_lsp.cli.output.text import one_line
 from langstage_lsp.cli.session import Launch, Session
 from langstage_lsp.config.files import ConfigError
 from langstage_lsp.config.settings import Overrides, resolve
 from langstage_lsp.conversations.host import Host
+from langstage_lsp.display import one_line
 from langstage_lsp.protocol.codec import dumps
 from langstage_lsp.protocol.params import Summary
 

@@ -1,6 +1,5 @@
 """Asks the user about a pause, whose cards have been drawn."""
 
-import json
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +10,7 @@ from langstage_lsp.cli.output import cards
 from langstage_lsp.cli.output.cards import Subject
 from langstage_lsp.cli.output.view import View
 from langstage_lsp.conversations.answers import BadAnswer, check_answers, from_text
+from langstage_lsp.display import as_json
 from langstage_lsp.protocol.forms import Form, Question
 from langstage_lsp.protocol.frames import Interrupt
 from langstage_lsp.protocol.inputs import Decision
@@ -80,7 +80,7 @@ class Asker:
                 raise NotADecision(f"Say which one to edit, as in: {next(iter(meant))} edit")
             editable = verb == "edit" and verb in verbs.offered(first)
             if editable and not rest and first[1] and self._keyboard.live:
-                return {}, f"{line.strip()} {json.dumps(first[1].args, ensure_ascii=False)}"
+                return {}, f"{line.strip()} {as_json(first[1].args)}"
             return {n: verbs.decision(subject, verb, rest) for n, subject in meant.items()}, ""
         except NotADecision as error:
             self._view.notice(f"Not decided. {error}")

@@ -1,9 +1,9 @@
 """Turns a typed line into a decision. The core checks it again."""
 
-import json
 from typing import Any
 
 from langstage_lsp.cli.output.cards import Subject
+from langstage_lsp.protocol.codec import loads
 from langstage_lsp.protocol.inputs import VERB_ALIASES, Decision, EditedAction, Scope
 
 PREFIX = ":decision"
@@ -86,11 +86,9 @@ def _edited(name: str, given: Any) -> EditedAction:
 
 def _json(text: str) -> Any:
     try:
-        value = json.loads(text)
-        json.dumps(value, allow_nan=False)
-    except (ValueError, RecursionError) as error:
+        return loads(text)
+    except ValueError as error:
         raise NotADecision(f"That is not JSON: {error}") from None
-    return value
 
 
 def first_word(text: str) -> tuple[str, str]:

@@ -1,17 +1,14 @@
 """Cuts streaming markdown into blocks, so that each is laid out once and not at every token."""
 
-import re
-
-_FENCE = re.compile(r"\s*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?=[^`]*$)|~{3,})")
+from langstage_lsp.display import Fence
 
 
 class Blocks:
     def __init__(self) -> None:
         self._lines: list[str] = []
         self._last: list[str] = []  # the pieces of a line that has not ended
-        self._fence: str | None = None  # the line that opened the code block that we are in
+        self._fence: Fence | None = None  # of the code block that we are in
         self._fence_at = 0
-        self._mark = ""
 
     def feed(self, text: str) -> list[str]:
         """Returns the blocks that are now complete."""
@@ -42,7 +39,7 @@ class Blocks:
             kept.append(self._lines[start][-room:])
             room -= len(kept[-1])
         if self._fence and self._fence_at < start:
-            kept.append(self._fence)
+            kept.append(self._lines[self._fence_at])
         return "\n".join(reversed(kept))
 
     def _starts_block(self, piece: str) -> bool:
@@ -53,17 +50,11 @@ class Blocks:
         line, self._last = "".join(self._last), []
         self._lines.append(line)
         if not self._fence:
-            if opening := _FENCE.match(line):
-                self._fence, self._mark, self._fence_at = line, opening[1], len(self._lines) - 1
-        elif self._closes(self._fence, line):
-            opened_at_margin, self._fence = self._fence.startswith(self._mark), None
+            self._fence, self._fence_at = Fence.opened_by(line), len(self._lines) - 1
+        elif self._fence.is_closed_by(line):
+            opened_at_margin, self._fence = self._fence.column == 0, None
             return self._cut() if opened_at_margin else []
         return []
-
-    def _closes(self, fence: str, line: str) -> bool:
-        mark = line.strip()
-        is_mark = mark.startswith(self._mark) and not mark.strip(self._mark[0])
-        return is_mark and line.index(mark) < fence.index(self._mark) + 4
 
     def _cut(self) -> list[str]:
         block, self._lines = "\n".join(self._lines), []

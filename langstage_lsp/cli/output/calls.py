@@ -2,8 +2,9 @@
 
 from attrs import Factory, define
 
-from langstage_lsp.cli.output.text import one_line, signature, uncoloured
+from langstage_lsp.cli.output.text import signature, uncoloured
 from langstage_lsp.cli.output.view import Line
+from langstage_lsp.display import one_line
 from langstage_lsp.protocol import frames as f
 
 Row = list[Line]

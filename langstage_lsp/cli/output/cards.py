@@ -1,9 +1,8 @@
 """A question, spelled out in full: nothing that can be approved is cut short."""
 
-from typing import Any
-
-from langstage_lsp.cli.output.text import as_text, exact
+from langstage_lsp.cli.output.text import exact
 from langstage_lsp.cli.output.view import MARKDOWN, Line, View
+from langstage_lsp.display import as_text, as_typed
 from langstage_lsp.protocol.forms import Form, Question
 from langstage_lsp.protocol.frames import ActionRequest, Interrupt
 
@@ -41,7 +40,7 @@ def draw(view: View, interrupts: list[Interrupt]) -> None:
 def field(question: Question) -> list[Line]:
     hints = [
         _KINDS.get(question.kind),
-        question.default is not None and f"Enter for {_answer(question.default)}",
+        question.default is not None and f"Enter for {as_typed(question.default)}",
         question.default is None and not question.required and "optional",
     ]
     hint = "; ".join(filter(None, hints))  # type: ignore[arg-type]
@@ -77,9 +76,3 @@ def _form(form: Form) -> list[Line]:
         *(Line(block.value, "cyan") for block in form.code_blocks or ()),
         Line(f"Asks for: {labels}", "dim"),
     ]
-
-
-def _answer(value: Any) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return ", ".join(map(str, value)) if isinstance(value, list) else as_text(value)

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from langstage_lsp.cli.output.streams import err, out
-from langstage_lsp.cli.output.text import one_line, signature
+from langstage_lsp.cli.output.text import signature
 from langstage_lsp.cli.output.view import Line, View
+from langstage_lsp.display import one_line
 from langstage_lsp.document.speakers import Speakers
 from langstage_lsp.protocol import frames as f
 from langstage_lsp.protocol.codec import dumps

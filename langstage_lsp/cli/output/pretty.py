@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from langstage_lsp.cli.output.blocks import Blocks
 from langstage_lsp.cli.output.calls import Calls, Row, todo_rows
 from langstage_lsp.cli.output.painter import Painter
-from langstage_lsp.cli.output.text import as_text, one_line
 from langstage_lsp.cli.output.view import Line, View
+from langstage_lsp.display import as_text, one_line
 from langstage_lsp.document.speakers import Speakers, Speech
 from langstage_lsp.protocol import frames as f
 

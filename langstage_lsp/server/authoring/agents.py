@@ -2,12 +2,12 @@
 
 import asyncio
 from collections.abc import Iterator
-from pathlib import Path
 
 from lsprotocol import types
 
 from langstage_lsp.authoring.agents import agents_in, spec_of
 from langstage_lsp.authoring.graphs import graphs_in
+from langstage_lsp.display import one_line
 from langstage_lsp.protocol import places
 from langstage_lsp.protocol.codec import unstructure
 from langstage_lsp.protocol.inputs import Attachment
@@ -30,16 +30,14 @@ def register(server: Server) -> None:
     def lenses(document: Document) -> Iterator[tuple[int, types.Command]]:
         if document.path and document.path.suffix == ".py":
             for graph in graphs_in(document.text):
-                spec = spec_of(home_of(server), document.path, graph.name)
+                spec = spec_of(server.host.agent.home, document.path, graph.name)
                 yield graph.line, command("Chat with this agent", "chatWithAgent", spec)
 
     def offers(params: types.CodeActionParams) -> Iterator[types.Command]:
-        uri, lines = (
-            params.text_document.uri,
-            range(params.range.start.line, params.range.end.line + 1),
-        )
+        uri = params.text_document.uri
+        lines = range(params.range.start.line, params.range.end.line + 1)
         for found in params.context.diagnostics:
-            summary = " ".join(found.message[: _TITLE_LENGTH * 4].split())[:_TITLE_LENGTH]
+            summary = one_line(found.message, _TITLE_LENGTH)
             attachment = Attachment("diagnostics", uri, diagnostics=[_ours(found)])
             yield command(f"Send to the agent: {summary}", "attach", unstructure(attachment))
         if server.offer is None and uri in documents.open:  # Helix and Eglot have no code lenses
@@ -50,12 +48,7 @@ def register(server: Server) -> None:
 
     @server.feature("langstage/agents")
     async def agents(_: Empty) -> AgentsResult:
-        return AgentsResult(await asyncio.to_thread(agents_in, home_of(server)))
-
-
-def home_of(server: Server) -> Path:
-    agent = server.host.agent
-    return agent.settings.home if agent.settings else agent.workspace
+        return AgentsResult(await asyncio.to_thread(agents_in, server.host.agent.home))
 
 
 def _ours(found: types.Diagnostic) -> places.Diagnostic:

@@ -12,7 +12,6 @@ from langstage_lsp.authoring.agents import agents_in
 from langstage_lsp.authoring.specs import locate
 from langstage_lsp.config.langstage_toml import FILE_NAME, KEYS
 from langstage_lsp.server.app import Server
-from langstage_lsp.server.authoring.agents import home_of
 from langstage_lsp.server.authoring.marks import error_on, text_of
 from langstage_lsp.server.diagnostics import diagnostics_of
 from langstage_lsp.server.documents import Document, documents_of
@@ -46,7 +45,7 @@ def register(server: Server) -> None:
         """The project's own file counts even when it is closed, once it is known to fail."""
         paths = set(filter(None, map(_toml_path, documents.open.values())))
         if server.host.agent.status.state == "failed" or server.host.agent.settings is None:
-            paths.add(home_of(server) / FILE_NAME)
+            paths.add(server.host.agent.home / FILE_NAME)
         found = {}
         for path in filter(lambda path: documents.at(path) or os.path.isfile(path), paths):
             uri, text = text_of(server, path)
@@ -83,7 +82,7 @@ def register(server: Server) -> None:
         if (at := cursor(params)) and at.line.name == toml.SPEC and at.line.value_span:
             target = locate(at.home, at.text[slice(*at.line.value_span)].strip("\"' "))
             if target and os.path.isfile(target.path):
-                return types.Location(text_of(server, target.path)[0], start_of(target.line or 0))
+                return types.Location(documents.uri_of(target.path), start_of(target.line or 0))
         return None
 
 

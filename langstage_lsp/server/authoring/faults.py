@@ -8,7 +8,6 @@ from langstage_lsp.authoring.specs import locate
 from langstage_lsp.protocol.agents import Failure, Status
 from langstage_lsp.protocol.frames import Error
 from langstage_lsp.server.app import Server
-from langstage_lsp.server.authoring.agents import home_of
 from langstage_lsp.server.authoring.marks import error_on, text_of
 from langstage_lsp.server.diagnostics import diagnostics_of
 
@@ -26,7 +25,7 @@ def register(server: Server) -> None:
         """With no traceback, what the spec names is at fault: it is not a graph, say."""
         if place := failing_line(failure.traceback or ""):
             return place
-        target = locate(home_of(server), spec) if spec else None
+        target = locate(server.host.agent.home, spec) if spec else None
         return (target.path, target.line or 0) if target and os.path.isfile(target.path) else None
 
     def on_status(status: Status) -> None:

@@ -6,7 +6,6 @@ from lsprotocol import types
 
 from langstage_lsp.authoring.agents import source_of
 from langstage_lsp.server.app import Server
-from langstage_lsp.server.diagnostics import uri_of
 from langstage_lsp.server.documents import documents_of
 from langstage_lsp.server.ranges import span
 from langstage_lsp.workspace.text import Text
@@ -17,7 +16,7 @@ def text_of(server: Server, path: Path) -> tuple[str, Text]:
     documents = documents_of(server)
     if document := documents.at(path.resolve()):
         return document.uri, document
-    return uri_of(server, path), Text(source_of(path), documents.encoding)
+    return documents.uri_of(path), Text(source_of(path), documents.encoding)
 
 
 def error_on(text: Text, line: int, message: str) -> types.Diagnostic:

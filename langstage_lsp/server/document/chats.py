@@ -12,7 +12,6 @@ from langstage_lsp.document.history import History
 from langstage_lsp.protocol.params import ClientSettings
 from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.server.app import Server
-from langstage_lsp.server.authoring.agents import home_of
 from langstage_lsp.server.document.chat import Chat
 from langstage_lsp.server.document.window import Window
 from langstage_lsp.server.documents import Document, documents_of
@@ -70,7 +69,7 @@ class Chats:
         if agent is None or agent != self._server.host.agent.label:
             self._switch(None)
             if agent and agent != self._server.host.agent.label:
-                place = locate(home_of(self._server), agent)
+                place = locate(self._server.host.agent.home, agent)
                 self._switch(agent if place and place.line is not None else None)
 
     def _switch(self, agent: str | None) -> bool:
@@ -92,7 +91,7 @@ class Chats:
     @property
     def _project(self) -> Path:
         root = self._server.workspace.root_uri
-        return Path((root and to_fs_path(root)) or home_of(self._server))
+        return Path((root and to_fs_path(root)) or self._server.host.agent.home)
 
     def _exists(self, conversation: str) -> bool:
         return self._server.host.library.transcripts.record(conversation) is not None

@@ -10,7 +10,8 @@ from pygls.exceptions import JsonRpcInvalidParams
 from pygls.uris import to_fs_path
 
 from langstage_lsp.conversations.events import background
-from langstage_lsp.document.escaping import one_line, visible
+from langstage_lsp.display import one_line
+from langstage_lsp.document.escaping import visible
 from langstage_lsp.protocol.codec import ShapeError, structure
 from langstage_lsp.protocol.inputs import Attachment
 from langstage_lsp.protocol.refusals import Refusal
@@ -48,7 +49,7 @@ def register(server: Server, chats: Chats, window: Window) -> None:
     @command("pick")
     async def pick() -> None:
         latest = enumerate(server.host.conversations()[:_PICKED_FROM], 1)
-        ids = {f"{number}. {one_line(c.title, 60)}": c.id for number, c in latest}
+        ids = {f"{number}. {visible(one_line(c.title, 60))}": c.id for number, c in latest}
         if not ids:
             window.say("There are no conversations yet.")
         elif (picked := await window.pick("Open conversation", list(ids))) in ids:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from langstage_lsp.document.escaping import one_line
+from langstage_lsp.display import one_line
+from langstage_lsp.document.escaping import visible
 from langstage_lsp.document.replies import Slot
 from langstage_lsp.protocol.params import Summary
 from langstage_lsp.server.document.chat import Chat
@@ -22,7 +23,7 @@ _TITLES = {
 
 
 def command(title: str, name: str, *arguments: object) -> types.Command:
-    return types.Command(title, PREFIX + name, arguments=list(arguments))
+    return types.Command(visible(title), PREFIX + name, arguments=list(arguments))
 
 
 def in_chat(chat: Chat, can_steer: bool) -> Iterator[types.Command]:

@@ -7,7 +7,7 @@ from langstage_lsp.protocol import params as p
 from langstage_lsp.server.app import Server
 from langstage_lsp.server.chat import owner_of
 from langstage_lsp.server.documents import documents_of
-from langstage_lsp.server.editor.link import ConnectedEditor
+from langstage_lsp.server.editor.connected import ConnectedEditor
 from langstage_lsp.workspace.finder import Finder
 
 _USUAL_FILES = 50

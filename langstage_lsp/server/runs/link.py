@@ -8,10 +8,11 @@ from lsprotocol import types
 
 from langstage_lsp.protocol.params import Empty
 from langstage_lsp.runs import address
-from langstage_lsp.runs.dialler import Dialler
+from langstage_lsp.runs.editor_side.dialler import Dialler
 from langstage_lsp.runs.messages import About
 from langstage_lsp.server.app import Server
-from langstage_lsp.server.diagnostics import diagnostics_of, uri_of
+from langstage_lsp.server.diagnostics import diagnostics_of
+from langstage_lsp.server.documents import documents_of
 from langstage_lsp.workflows.findings import Finding, findings
 
 _SEVERITIES = {
@@ -50,7 +51,7 @@ def register(server: Server) -> None:
         folder = server.host.agent.workspace / Path(about.folder or "")
         by_uri = defaultdict(list)
         for finding in findings(report, folder):
-            by_uri[uri_of(server, finding.path)].append(_diagnostic(finding, about))
+            by_uri[documents_of(server).uri_of(finding.path)].append(_diagnostic(finding, about))
         diagnostics_of(server).replace(f"run {about.command} in {folder}", by_uri)
 
     def warn(text: str) -> None:

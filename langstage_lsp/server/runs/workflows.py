@@ -43,8 +43,7 @@ def register(server: Server) -> None:
             raise Refusal("tooLarge", "That is too long for a command line. Put it in a file.")
         agent = server.host.agent
         shared = _shared_flags(agent.settings, params, words) if agent.settings else []
-        home = agent.settings.home if agent.settings else agent.workspace
-        return p.Command([*_PROGRAM, *shared, *words], str(home))
+        return p.Command([*_PROGRAM, *shared, *words], str(agent.home))
 
 
 def _words(params: p.CommandParams, workflows: dict[str, Workflow]) -> list[str]:

@@ -1,9 +1,11 @@
 """Agents on the editor tools. A prompt is a JSON list of steps, each a list of [tool, args]."""
 
+import asyncio
+import collections
 import json
 
 from langchain.agents import create_agent
-from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain.agents.middleware import AgentMiddleware, HumanInTheLoopMiddleware
 from langchain_core.messages import AIMessage
 from langchain_core.tools import tool
 from langgraph.graph import START, MessagesState, StateGraph
@@ -45,6 +47,28 @@ def gated(mode="batched"):
 
 def gated_per_call():
     return gated("per_call")
+
+
+class InOrder(AgentMiddleware):
+    """A step's calls run one after another, in the order in which the model made them."""
+
+    def __init__(self):
+        self.done = collections.defaultdict(asyncio.Event)
+
+    async def awrap_tool_call(self, request, handler):
+        step, _, at = request.tool_call["id"].partition("-")
+        if at != "0":
+            await self.done[step, int(at) - 1].wait()
+            del self.done[step, int(at) - 1]
+        try:
+            return await handler(request)
+        finally:
+            self.done[step, int(at)].set()
+
+
+def in_order():
+    gate = HumanInTheLoopMiddleware({"write_file": True, "edit_file": True})
+    return create_agent(model, editor_tools(), middleware=[gate, InOrder()])
 
 
 def one_node():

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 
 from langstage_lsp.conversations import decisions
 from langstage_lsp.conversations.watchers import Sink
+from langstage_lsp.display import one_line
 from langstage_lsp.protocol import frames as f
 from langstage_lsp.protocol.effects import Effect
 from langstage_lsp.protocol.inputs import Decision
@@ -15,8 +16,6 @@ from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.runs import messages as m
 from langstage_lsp.runs.connection import MAX_LINE_BYTES, Connection
 from langstage_lsp.runs.story import Story
-
-_TITLE_LENGTH = 200
 
 
 class Run(ABC):
@@ -34,7 +33,7 @@ class Run(ABC):
 
     @property
     def summary(self) -> Summary:
-        title = " ".join(self.about.name[:_TITLE_LENGTH].split()) or "Terminal run"
+        title = one_line(self.about.name) or "Terminal run"
         return Summary(self.id, title, self.story.state, self.story.updated_ns // 10**6, kind="run")
 
     # From the socket

@@ -18,8 +18,8 @@ from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.runs import address
 from langstage_lsp.runs import messages as m
 from langstage_lsp.runs.connection import Connection
-from langstage_lsp.runs.plain import Plain
 from langstage_lsp.runs.story import Story
+from langstage_lsp.runs.terminal_side.plain_editor import PlainEditor
 
 _DIAL_SECONDS = 1.5  # an editor that is there has dialled by then
 _PARTING_SECONDS = 0.5
@@ -43,7 +43,7 @@ class Link:
         self._say = say
         self._said = False
         self._has_terminal = has_terminal
-        self._plain = Plain()
+        self._plain = PlainEditor()
         self._connections: dict[Connection, asyncio.Future[None]] = {}
         self._editor: Connection | None = None
         self._takes_frames = False
@@ -92,7 +92,7 @@ class Link:
         if self._takes_frames:
             self._send([m.Frames([], m.Refused(refusal.reason, str(refusal)))])
         elif refusal.reason in ("verbNotAllowed", "agentChanged") and any(
-            decision.verb == "reject" for decision in answer.decisions
+            decision.type == "reject" for decision in answer.decisions
         ):
             self.cancelled.emit()  # the only way left to say no
         else:

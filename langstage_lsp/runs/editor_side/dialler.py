@@ -13,10 +13,10 @@ from langstage_lsp.protocol.params import Link
 from langstage_lsp.runs import address
 from langstage_lsp.runs import messages as m
 from langstage_lsp.runs.connection import Connection
-from langstage_lsp.runs.foreign import Foreign
-from langstage_lsp.runs.mirror import Mirror
-from langstage_lsp.runs.run import Run
-from langstage_lsp.runs.shelf import Runs
+from langstage_lsp.runs.editor_side.foreign_run import ForeignRun
+from langstage_lsp.runs.editor_side.own_run import OwnRun
+from langstage_lsp.runs.editor_side.recent import Runs
+from langstage_lsp.runs.editor_side.run import Run
 
 _RETRY_SECONDS = (0.05, 0.2, 0.5, 1, 2, 5)  # then the socket is stale, until it changes
 _PIPE_POLL_SECONDS = 1
@@ -122,7 +122,7 @@ class Dialler:
             return None
         connection.send(m.HelloAck(m.VERSION, hello.frames or None), m.Available())
         self._generation += 1
-        run = self._current = self.runs.for_hello(about, Mirror if hello.frames else Foreign)
+        run = self._current = self.runs.for_hello(about, OwnRun if hello.frames else ForeignRun)
         run.attach(connection, self._generation)
         self._announce("connected", self.link.socket)
         self.runs.changed.emit()

@@ -53,7 +53,7 @@ class ConnectedEditor(Editor):
             raise FileProblem("The file changed just now, so the edit was not made.")
         if create and not (self._creates and self._versions):
             return False
-        uri = document.uri if document else self._uri(Path(path))
+        uri = self._documents.uri_of(Path(path))
         changes = [types.TextEdit(_range(edit["range"]), edit["newText"]) for edit in edits]
         edit = types.WorkspaceEdit(changes={uri: changes})
         if self._versions:
@@ -72,21 +72,8 @@ class ConnectedEditor(Editor):
         if not (self._server.offer or {}).get("editor"):
             return await super().ask(request, params)
         if "uri" in params and (path := path_of(params["uri"])):
-            document = self.text(path)
-            params = {**params, "uri": document.uri if document else self._uri(path)}
+            params = {**params, "uri": self._documents.uri_of(path)}
         return await self._request(request, params)
-
-    def _uri(self, path: Path) -> str:
-        """If the editor opened the workspace through a link, it knows its files by that name."""
-        workspace = self._server.workspace
-        for folder in [
-            *(each.uri for each in workspace.folders.values()),
-            workspace.root_uri or "",
-        ]:
-            if (root := path_of(folder)) and path.is_relative_to(root):
-                inside = path.as_uri().removeprefix(root.as_uri().rstrip("/"))
-                return folder.rstrip("/") + inside
-        return path.as_uri()
 
     async def _request(self, method: str, params: object) -> Any:
         try:

@@ -1,13 +1,13 @@
 """Tells a run to an editor that knows only the line protocol, and reads its answers."""
 
 import itertools
-import json
 from collections.abc import Iterator
 from typing import Any
 
 from attrs import evolve
 
 from langstage_lsp.conversations.answers import BadAnswer, check_answers
+from langstage_lsp.display import as_json
 from langstage_lsp.protocol import frames as f
 from langstage_lsp.protocol.forms import CodeBlock, Form, Question
 from langstage_lsp.protocol.inputs import Decision
@@ -19,7 +19,7 @@ _DECISION = Question("decision", "single_choice", "Decision", ["approve", "deny"
 _ANSWER = Question("answer", "text", "Or an answer")
 
 
-class Plain:
+class PlainEditor:
     """One for the whole run, so that a request keeps its id from one connection to the next.
 
     Each action is a request of its own. An interrupt is decided once all of its have answers.
@@ -127,7 +127,7 @@ def _forms(frame: f.Interrupt) -> Iterator[tuple[str, Form]]:
 def _code(value: Any) -> CodeBlock:
     if isinstance(value, str):
         return CodeBlock(value, "text")
-    return CodeBlock(json.dumps(value, indent=2, ensure_ascii=False), "json")
+    return CodeBlock(as_json(value, 2), "json")
 
 
 def _request(id: int, kind: str, form: Form) -> m.Request:

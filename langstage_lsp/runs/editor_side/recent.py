@@ -9,10 +9,10 @@ from langstage_lsp.protocol.inputs import Decision
 from langstage_lsp.protocol.params import Summary
 from langstage_lsp.protocol.pipe import Question
 from langstage_lsp.protocol.refusals import Refusal
-from langstage_lsp.runs.foreign import Foreign
+from langstage_lsp.runs.editor_side.foreign_run import ForeignRun
+from langstage_lsp.runs.editor_side.own_run import OwnRun
+from langstage_lsp.runs.editor_side.run import Run
 from langstage_lsp.runs.messages import About
-from langstage_lsp.runs.mirror import Mirror
-from langstage_lsp.runs.run import Run
 
 KEPT_RUNS = 20
 
@@ -26,10 +26,10 @@ class Runs:
     def __contains__(self, id: str) -> bool:
         return id in self._runs
 
-    def for_hello(self, about: About, kind: type[Mirror | Foreign]) -> Run:
+    def for_hello(self, about: About, kind: type[OwnRun | ForeignRun]) -> Run:
         """A run that comes back stays one conversation. Other programs may use an id again."""
         for run in reversed(self._runs.values()):
-            if type(run) is kind and run.about == about and (run.was_cut_off or kind is Mirror):
+            if type(run) is kind and run.about == about and (run.was_cut_off or kind is OwnRun):
                 return run
         self.keep(run := kind(about))
         run.story.grew.connect(lambda frames: self._grew(about, frames))

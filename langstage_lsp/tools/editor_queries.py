@@ -6,12 +6,13 @@ import re
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+from langstage_lsp.display import fenced
 from langstage_lsp.protocol import params as p
 from langstage_lsp.protocol.codec import ShapeError, structure, unstructure
 from langstage_lsp.tools.buffers import call_editor, text_of, workspace
 from langstage_lsp.tools.limits import MAX_MATCH_CHARACTERS, MAX_RESULTS, capped, listed, shortened
 from langstage_lsp.workspace.diagnostics import describe
-from langstage_lsp.workspace.files import FileProblem, fenced, path_of
+from langstage_lsp.workspace.files import FileProblem, path_of
 
 T = TypeVar("T")
 

@@ -7,10 +7,10 @@ from langstage_lsp.protocol import frames as f
 from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.runs import messages as m
 from langstage_lsp.runs.connection import Connection
-from langstage_lsp.runs.run import Run
+from langstage_lsp.runs.editor_side.run import Run
 
 
-class Mirror(Run):
+class OwnRun(Run):
     _verdict: asyncio.Future[m.Refused | None] | None = None
 
     def attach(self, connection: Connection, generation: int) -> None:

@@ -12,7 +12,7 @@ from langstage_lsp.protocol.forms import Form
 from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.runs import messages as m
 from langstage_lsp.runs.connection import Connection
-from langstage_lsp.runs.run import Run
+from langstage_lsp.runs.editor_side.run import Run
 
 MAX_UNANSWERED = 100
 _NODE = "run"
@@ -26,7 +26,7 @@ class _Asked:
     timer: asyncio.TimerHandle | None
 
 
-class Foreign(Run):
+class ForeignRun(Run):
     def __init__(self, about: m.About) -> None:
         super().__init__(about)
         self._asked: dict[str, _Asked] = {}  # by interrupt id, which no other connection shares
@@ -75,9 +75,9 @@ class Foreign(Run):
     async def _answer(self, start: f.TurnStart, decided: Decided) -> None:
         responses = []
         for question, (decision,) in decided:
-            if decision.verb not in question.frame.allowed_decisions:
+            if decision.type not in question.frame.allowed_decisions:
                 raise Refusal("verbNotAllowed", "A form allows respond and reject.")
-            if decision.verb == "respond" and decision.value is None and decision.message is None:
+            if decision.type == "respond" and decision.value is None and decision.message is None:
                 raise Refusal("badDecision", "A response needs a message or a value.")
             asked = self._asked[question.frame.id]
             responses.append((asked.request, form_answers(asked.form, decision)))

@@ -1,0 +1,1 @@
+"""What the server does with the socket: dials it, and shows each run as a conversation."""
