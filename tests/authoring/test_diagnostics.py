@@ -48,7 +48,7 @@ def test_errors_stand_on_the_failing_line_until_fixed(launch, workspace):
     until(lambda: not editor.diagnostics(agent))
 
     agent.write_text("\ngraph = 7\n")
-    assert marked(editor, agent)[0][0] == "graph = 7"
+    until(lambda: marked(editor, agent)[0][0] == "graph = 7")
 
 
 @pytest.fixture

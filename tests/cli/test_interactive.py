@@ -103,7 +103,8 @@ def test_leaving_keeps_a_question_and_ctrl_c_drops_it(repl, terminal, ran):
     window = terminal("--continue")
     assert "› web" in window.prompts("Decide›")
     window.press("C-c")
-    assert "nothing ran" in window.prompts()
+    window.sees("nothing ran")
+    window.prompts()
     window.send("hello", then="Hello.")
     assert ran() == []
 

@@ -1,5 +1,6 @@
 """--message, --selfcheck and `graph`, as scripts use them."""
 
+import functools
 import json
 import re
 import signal
@@ -172,7 +173,8 @@ def test_a_full_disk_is_a_failure(start):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_ends_the_turn_properly(start, ran, number):
-    process = start("-a", "fault_slow.py:graph", "-m", "waits", "--json")
+    heeded = functools.partial(signal.signal, number, signal.SIG_DFL)  # even under nohup
+    process = start("-a", "fault_slow.py:graph", "-m", "waits", "--json", preexec_fn=heeded)
     until(ran)
     process.send_signal(number)
     frames, errors = process.communicate(timeout=TIMEOUT)

@@ -19,9 +19,10 @@ class Editor(LspHost):
         return [note["params"] for note in self.notifications if note["method"] == method]
 
     def link(self, state):
-        return until(lambda: [x for x in self.told("langstage/link")[-1:] if x["state"] == state])[
-            0
-        ]
+        (link,) = until(
+            lambda: [x for x in self.told("langstage/link")[-1:] if x["state"] == state]
+        )
+        return link
 
     def runs(self):
         listed = self.request("langstage/conversations", {}).result["conversations"]
@@ -131,6 +132,12 @@ def logged(tmp_path):
         return [entry[key] for entry in map(json.loads, lines) if key in entry]
 
     return logged
+
+
+@pytest.fixture
+def release(tmp_path):
+    """release() lets a held reviewer go on. A run does not wait long for an editor to dial."""
+    return (tmp_path / "review.go").touch
 
 
 @pytest.fixture

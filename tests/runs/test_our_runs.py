@@ -14,8 +14,12 @@ from tests.support.waiting import until
 FALLBACK = "asked in the terminal"
 
 
-def test_a_review_in_a_terminal_is_watched_steered_and_approved(editor, review, sock, logged, repo):
-    run = review("gated", terminal=True, LANGSTAGE_SOCKET=sock)
+def test_a_review_in_a_terminal_is_watched_steered_and_approved(
+    editor, review, sock, logged, repo, release
+):
+    run = review("held_then_gated", terminal=True, LANGSTAGE_SOCKET=sock)
+    editor.run("running")
+    release()
     id, asked = editor.question()
     assert stat.S_IMODE(sock.stat().st_mode) == 0o600
     (action,) = asked["action_requests"]
@@ -30,7 +34,7 @@ def test_a_review_in_a_terminal_is_watched_steered_and_approved(editor, review, 
 
     assert (run.end().code, logged("ran"), sock.exists()) == (0, ["lint"], False)
     assert "Mind the tax." in logged("prompt") and FALLBACK not in run.screen
-    assert [end["outcome"] for end in watch.of("turn_end")] == ["interrupted", "complete"]
+    assert watch.wait_for("turn_end", 2).outcomes == ["interrupted", "complete"]
     assert watch.tools == [("check", "success")]
     assert watch.of("report")[0]["content"].startswith("Report 3.")
     (published,) = editor.told("textDocument/publishDiagnostics")
@@ -61,13 +65,13 @@ def test_a_question_too_large_to_show_can_only_be_rejected(editor, review, sock,
     assert (run.code, logged("ran")) == (0, [])
 
 
-def test_the_editor_steers_every_later_part(editor, review, sock, logged, repo, tmp_path):
+def test_the_editor_steers_every_later_part(editor, review, sock, logged, repo, release):
     (repo / "more.py").write_text("x = 1\n" * 200)
     run = review("held", "--fast", "--part-size=1000", "--approval-socket", sock)
     until(lambda: logged("waiting"))
     id = editor.run("running")
     editor.request("langstage/steer", {"conversationId": id, "content": "Be brief."})
-    (tmp_path / "review.go").touch()
+    release()
     assert run.end().code == 0 and "Be brief." in logged("prompt")[-1]
 
 
@@ -98,7 +102,7 @@ def test_a_restarted_or_reconnected_editor_gets_the_question(editor, review, soc
 
 @pytest.mark.parametrize("politely", [True, False])
 def test_closing_the_editor_after_approving_leaves_the_run_going(
-    editor, review, sock, logged, tmp_path, politely
+    editor, review, sock, logged, release, politely
 ):
     run = review("gated_then_held", "--fast", "--approval-socket", sock)
     editor.answer(*editor.question(), "approve")
@@ -107,7 +111,7 @@ def test_closing_the_editor_after_approving_leaves_the_run_going(
         editor.request("shutdown", None)
     editor.process.stdin.close()
     editor.process.wait()
-    (tmp_path / "review.go").touch()
+    release()
     assert run.end().code == 0 and run.out.startswith("Report 1.")
 
 
@@ -207,11 +211,13 @@ def test_denying_after_the_agent_changed_stops_the_run(review, sock, logged, rep
 
 
 def test_findings_keep_the_editors_spelling_of_a_linked_folder(
-    launch, review, repo, tmp_path, sock
+    launch, review, repo, tmp_path, sock, release
 ):
     (link := tmp_path / "link").symlink_to(repo)
     editor = launch(kind=Editor, root=link, options={"socket": str(sock)})
-    review("graph", "--fast", "--approval-socket", sock)
+    review("held", "--fast", "--approval-socket", sock)
+    editor.run("running")
+    release()
     (published,) = until(lambda: editor.told("textDocument/publishDiagnostics"))
     assert published["uri"] == (link / "shop.py").as_uri()
 
@@ -237,9 +243,12 @@ def test_only_the_latest_connection_answers_and_fuzzing_approves_nothing(review,
     assert (run.end().code, logged("ran")) == (0, []) and "Traceback" not in run.err
 
 
-def test_yes_does_not_ask_the_editor(review, sock, logged):
-    run = review("gated", "--fast", "--yes", "--approval-socket", sock)
-    assert "ui_request" not in [message["type"] for message in dial(sock).rest()]
+def test_yes_does_not_ask_the_editor(review, sock, logged, release):
+    run = review("held_then_gated", "--fast", "--yes", "--approval-socket", sock)
+    peer = dial(sock)
+    peer.expect("run_start")
+    release()
+    assert "ui_request" not in [message["type"] for message in peer.rest()]
     assert (run.end().code, logged("ran")) == (0, ["tests"])
 
 
@@ -252,9 +261,11 @@ def test_with_no_editor_it_says_so_once_and_asks_in_the_terminal(start, sock, ra
     assert (run.end().code, ran(), run.screen.count(FALLBACK)) == (0, ["web"], 1)
 
 
-def test_a_lost_editor_falls_back_on_the_terminal(review, sock, logged):
-    run = review("gated", "--fast", terminal=True, LANGSTAGE_SOCKET=sock)
+def test_a_lost_editor_falls_back_on_the_terminal(review, sock, logged, release):
+    run = review("held_then_gated", "--fast", terminal=True, LANGSTAGE_SOCKET=sock)
     peer = dial(sock)
+    peer.expect("run_start")
+    release()
     peer.expect("ui_request")
     peer.close()
     run.type("approve", after="disconnected")

@@ -113,7 +113,7 @@ def test_the_user_can_change_a_command(editor):
 
 
 def test_a_timeout_ends_all_that_a_command_started(editor):
-    told = command(editor, "(sleep 600 & echo $! > pid); sleep 600", "error", timeout=2)
+    told = command(editor, "(sleep 600 & echo $! > pid); sleep 600", "error", timeout=5)
     assert "timed out" in told
     until(lambda: has_ended(editor.workspace / "pid"))
 

@@ -51,11 +51,11 @@ def check_twice(messages):
     return review(messages)
 
 
-def when_told(messages):
+def when_told(messages, then=review):
     log(waiting=True)
     while not LOG.with_suffix(".go").exists():
         time.sleep(0.02)
-    return review(messages)
+    return then(messages)
 
 
 def fail_later(messages):
@@ -95,6 +95,7 @@ twice = agent(check_twice)
 insistent = agent(check_first, ["approve"])
 gated_then_held = agent(lambda m: check_first(m) if len(m) == 1 else when_told(m))
 held = agent(when_told)
+held_then_gated = agent(lambda messages: when_told(messages, check_first))
 huge = agent(check_something_huge)
 writer = create_agent(Scripted(reply=write_first), editor_tools())
 failing = agent(fail_later)
