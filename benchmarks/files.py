@@ -1,6 +1,6 @@
 """Times `@` completion, search and large files through the language server.
 
-python benchmarks/files.py [--files 50000]
+python -m benchmarks.files [--files 50000]
 
 Search is compared with ripgrep, which must be on PATH.
 """
@@ -9,17 +9,15 @@ import argparse
 import os
 import random
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+from statistics import median
 
-REPOSITORY = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(REPOSITORY))
-
-from tests.tools.editor import Editor, capabilities, edit, read, result, script, span  # noqa: E402
+from benchmarks.bench import ROOT, print_header
+from benchmarks.timing import median_ms, report
+from tests.tools.editor import Editor, capabilities, edit, read, result, script, span
 
 WORDS = "core util model view test user order cache parse render index store queue auth".split()  # noqa: SIM905
 QUERIES = ["", "o", "order", "order_cache_123", "rendr", "auth/store", "ustc49", "zzzz", "ooooooz"]
@@ -36,32 +34,22 @@ def plant(root, count):
         (folder / f"{'_'.join(chance.choices(WORDS, k=2))}_{number}.py").write_text("".join(lines))
     (root / ".gitignore").write_text("*.log\nbuild/\n__pycache__/\n")
     subprocess.run(["git", "init", "-q"], cwd=root, check=True)
-    shutil.copy(REPOSITORY / "tests/agents/scripted.py", root)
-    shutil.copy(REPOSITORY / "tests/tools/agents/coder.py", root)
-
-
-def timed(work, runs=1):
-    """The median, in milliseconds."""
-    times = []
-    for _ in range(runs):
-        started = time.perf_counter()
-        work()
-        times.append((time.perf_counter() - started) * 1000)
-    return statistics.median(times)
-
-
-def show(what, milliseconds, note=""):
-    print(f"{what:<52}{milliseconds:9.1f} ms  {note}")
+    shutil.copy(ROOT / "tests/agents/scripted.py", root)
+    shutil.copy(ROOT / "tests/tools/agents/coder.py", root)
 
 
 def completion(editor):
     def complete(query):
         return lambda: editor.request("langstage/files", {"query": query}).result["files"]
 
-    show("@ completion: first request, which lists the tree", timed(complete("")))
-    medians = {query: timed(complete(query), RUNS) for query in QUERIES}
-    show("@ completion: median query", statistics.median(medians.values()))
-    show("@ completion: slowest query", max(medians.values()), repr(max(medians, key=medians.get)))
+    report("`@` completion: the first bare `@`", median_ms(complete("")))
+    report(
+        "`@` completion: a letter straight after, which waits for the list",
+        median_ms(complete("o")),
+    )
+    medians = {query: median_ms(complete(query), RUNS) for query in QUERIES}
+    report("`@` completion: median query", median(medians.values()))
+    report("`@` completion: slowest query", max(medians.values()))
 
 
 def search(editor, label):
@@ -73,13 +61,9 @@ def search(editor, label):
         command = ["rg", "-n", "needle", "."]
         subprocess.run(command, cwd=editor.workspace, capture_output=True, check=True)
 
-    pairs = [(timed(ripgrep), timed(turn)) for _ in range(RUNS)]
-    theirs, ours = map(statistics.median, zip(*pairs, strict=True))
-    show(
-        f"search turn, with {label} on PATH",
-        ours,
-        f"{ours / theirs:.2f}x ripgrep's {theirs:.0f} ms",
-    )
+    pairs = [(median_ms(ripgrep), median_ms(turn)) for _ in range(RUNS)]
+    theirs, ours = map(median, zip(*pairs, strict=True))
+    report(f"A search turn, with {label} on `PATH`: {ours / theirs:.2f}x ripgrep alone", ours)
 
 
 def large_file(editor):
@@ -93,10 +77,10 @@ def large_file(editor):
         editor.request("langstage/rules", {})
 
     keystroke()
-    show("50 MB buffer: a keystroke, and a request after it", timed(keystroke, 99))
-    show("50 MB buffer: read_file turn", timed(lambda: result(editor.do(read("big.txt")))))
+    report("50 MB buffer: a keystroke, and a request after it", median_ms(keystroke, 99))
+    report("50 MB buffer: read_file turn", median_ms(lambda: result(editor.do(read("big.txt")))))
     proposing = edit("big.txt", f"{400_000:099}", "changed")
-    show("50 MB buffer: edit_file turn, up to its diff", timed(lambda: editor.do(proposing)))
+    report("50 MB buffer: edit_file turn, up to its diff", median_ms(lambda: editor.do(proposing)))
 
 
 def main():
@@ -108,7 +92,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         root, state = Path(folder, "workspace"), Path(folder, "state")
         plant(root, count)
-        print(f"{count} files")
+        print_header(f"{count:,} files", "ms")
         (only_git := Path(folder, "bin")).mkdir()
         (only_git / "git").symlink_to(shutil.which("git"))
         paths = {"ripgrep": os.environ["PATH"], "git": str(only_git), "neither": folder}

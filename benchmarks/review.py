@@ -1,16 +1,16 @@
 """Times `run code-review` on diffs of several sizes, with an editor watching at the socket.
 
-Run: python -m benchmarks.review
+python -m benchmarks.review
 The agent replies at once with one finding, so the figures are our own cost.
 """
 
 import os
-import statistics
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
+from benchmarks.bench import number, print_header, print_row
+from benchmarks.timing import median_ms
 from tests.support.hosts import LspHost
 from tests.support.waiting import until
 
@@ -47,7 +47,7 @@ def measure(scratch, files, lines):
         return [note["params"] for note in editor.notifications if note["method"] == method]
 
     def once():
-        before, started = len(published()), time.perf_counter()
+        before = len(published())
         subprocess.run(
             [*command, "--approval-socket", socket],
             cwd=repo,
@@ -57,19 +57,18 @@ def measure(scratch, files, lines):
             check=True,
         )
         until(lambda: len(published()) > before)
-        return time.perf_counter() - started
 
     try:
-        seconds = statistics.median(once() for _ in range(REPEATS))
+        ms = median_ms(once, REPEATS)
     finally:
         editor.kill()
     megabytes = sum(map(os.path.getsize, repo.glob("*.py"))) / 1e6
     parts = len(published()[-1]["diagnostics"])
-    print(f"{files:>6} {files * lines:>8} {megabytes:>6.1f} {parts:>6} {seconds:>8.2f}", flush=True)
+    print_row(files, files * lines, f"{megabytes:.1f}", parts, number(ms))
 
 
 if __name__ == "__main__":
-    print(f"{'files':>6} {'lines':>8} {'MB':>6} {'parts':>6} {'seconds':>8}")
+    print_header("Files", "Lines", "MB", "Parts", "From start to report, ms")
     for size in SIZES:
         with tempfile.TemporaryDirectory() as folder:
             measure(Path(folder), *size)

@@ -1,131 +1,147 @@
 """Times the terminal front through its command line, in a pipe and in a pseudo-terminal.
 
-Run: python benchmarks/terminal.py
+python -m benchmarks.terminal [turns] [stored]
 """
 
+import contextlib
 import os
 import pty
 import re
-import statistics
+import select
 import subprocess
 import sys
-import tempfile
-import time
-from pathlib import Path
+import termios
 
-import psutil
+from benchmarks.bench import ROOT, finished, print_header, project
+from benchmarks.timing import at_sizes, median_ms, report
+from tests.support.hosts import LspHost
 
-COMMAND = [sys.executable, "-P", "-m", "langstage_lsp"]
-END = b"FINIS"
-SIZES = (2_000, 20_000, 80_000)
-SHAPES = ("mixed", "paragraph", "code", "list")
-
-AGENT = r'''
-import itertools
-import re
-
-from langchain.agents import create_agent
-
-from tests.agents.scripted import Scripted
-
-MIXED = """## A heading
-
-Some **bold** prose with `code` and a [link](https://example.com), long enough to wrap in a
-terminal, as a model writes it.
-
-- one item
-- another item
-
-```python
-def double(number):
-    return number * 2
-```
-
-"""
-SHAPES = {
-    "mixed": ("", MIXED),
-    "paragraph": ("", "Some **bold** prose with `code` and no break. "),
-    "code": ("```python\n", "total = add(total, 1)  # one more\n"),
-    "list": ("", "- an item with *some* words\n"),
+PROMPT = rb"\x1b\[\?2004h"  # which is set up again after each finished piece of output
+TURNS = {
+    "{} tokens of mixed markdown": ("mixed", 5_000),
+    "{} tokens in one paragraph": ("paragraph", 5_000),
+    "{} tokens in one code block": ("code", 5_000),
+    "{} tokens in one list": ("list", 5_000),
+    "A tool result of {} bytes": ("fetch", 1_000_000),
+    "{} tool calls": ("calls", 100),
 }
 
 
-def reply(messages):
-    shape, size = messages[-1].text.split()
-    opening, unit = SHAPES[shape]
-    words = itertools.islice(itertools.cycle(re.findall(r"\S+\s*", unit)), int(size))
-    return opening + "".join(words) + " FINIS"
+@contextlib.contextmanager
+def scratch():
+    """A server that has not been started. The commands share its project and its storage."""
+    with project() as folder:
+        env = {"PYTHONPATH": str(ROOT), "TERM": "xterm"}
+        yield LspHost(folder, folder.parent / "state", ["--agent", "shown.py:graph"], env)
 
 
-graph = create_agent(Scripted(reply=reply))
-'''
+def piped(host, *args):
+    how = {"cwd": host.workspace, "env": host.env, "capture_output": True, "check": True}
+    return median_ms(lambda: subprocess.run([*host.command, *args], **how), 3)
 
 
-def whole_run(*args):
-    def once():
-        started = time.perf_counter()
-        subprocess.run([*COMMAND, *args], check=True, capture_output=True)
-        return time.perf_counter() - started
+class Repl(contextlib.AbstractContextManager):
+    """On a terminal of 100 by 40, which takes output as fast as it comes."""
 
-    return statistics.median(once() for _ in range(5))
-
-
-class Repl:
-    """A REPL on a terminal of 100 by 40, which takes output as fast as it comes."""
-
-    def __init__(self):
-        self.terminal, inner = pty.openpty()
-        subprocess.run(["stty", "cols", "100", "rows", "40"], stdin=inner, check=True)
-        started = time.perf_counter()
-        command = [*COMMAND, "--agent", "long.py:graph", "--repl"]
-        self.process = psutil.Popen(command, stdin=inner, stdout=inner, stderr=inner)
+    def __init__(self, host, *args):
+        self._terminal, inner = pty.openpty()
+        termios.tcsetwinsize(inner, (40, 100))
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), inner)
+        command = [*host.command, *args]
+        self._process = subprocess.Popen(command, cwd=host.workspace, env=host.env, **streams)
         os.close(inner)
-        self.read_until(rb":help")
-        self.start_up = time.perf_counter() - started
 
-    def read_until(self, pattern):
+    def __exit__(self, *_):
+        self._process.terminate()
+        with contextlib.suppress(OSError):
+            self.sees(rb"(?!)")
+        self._process.wait()
+        os.close(self._terminal)
+
+    def sees(self, pattern):
         seen = b""
-        while not re.search(pattern, seen, re.DOTALL):
-            seen = seen[-2000:] + os.read(self.terminal, 1000)
+        while not re.search(pattern, seen):
+            assert select.select([self._terminal], [], [], 30)[0], f"It stopped at {seen}"
+            seen = seen[-2000:] + os.read(self._terminal, 4096)
 
-    def turn(self, message):
-        """Seconds from Enter to the last word, and the front's processor seconds."""
-        started, used = time.perf_counter(), sum(self.process.cpu_times()[:2])
-        os.write(self.terminal, f"{message}\r".encode())
-        # Only a finished block is followed by the prompt being set up again.
-        self.read_until(END + rb"(\x1b\[0m)?\r\n[^\n]*\x1b\[\?2004h")
-        figures = time.perf_counter() - started, sum(self.process.cpu_times()[:2]) - used
-        os.write(self.terminal, b":new\r")
-        self.read_until(rb"new conversation")
-        return figures
+    def enter(self, line, until):
+        os.write(self._terminal, f"{line}\r".encode())
+        self.sees(until)
+
+    def new(self):
+        self.enter(":new", rb"new conversation")
+
+    def turn(self, verb, amount, runs=3):
+        """From Enter until the last word is printed for good."""
+        ended = rb"BYE(\x1b\[0m)?\r\n[^\n]*" + PROMPT
+        return median_ms(lambda: self.enter(f"{verb} {amount} bye", ended), runs, self.new)
+
+    def question(self, lines):
+        asked = median_ms(lambda: self.enter(f"diff {lines} bye", rb"Decide"), before=self.new)
+        self.enter(":cancel", rb"nothing ran")
+        return asked
 
 
-def main():
-    with tempfile.TemporaryDirectory() as folder:
-        root = str(Path(__file__).resolve().parents[1])
-        os.environ.update(LANGSTAGE_STATE_DIR=f"{folder}/state", PYTHONPATH=root, TERM="xterm")
-        os.chdir(folder)
-        Path("long.py").write_text(AGENT)
-        for args in (["--version"], ["list"], ["--demo", "--message", "hi"]):
-            print(f"{' '.join(args):34}{whole_run(*args) * 1000:7.0f} ms")
-        piped = whole_run("--agent", "long.py:graph", "--message", "mixed 20000")
-        print(f"{'--message, 20,000 tokens, piped':34}{piped * 1000:7.0f} ms")
-        repl = Repl()
+def to_prompt(host, *args, showing):
+    def start():
+        stack.enter_context(Repl(host, *args)).sees(showing)
+
+    with contextlib.ExitStack() as stack:
+        return median_ms(start, 3, stack.close)
+
+
+def turns():
+    """Starting, and one turn in the REPL."""
+    with scratch() as host:
+        report("`--version`", piped(host, "--version"))
+        report("`--demo --message hi`", piped(host, "--demo", "--message", "hi"))
+        report("`--repl` to its prompt", to_prompt(host, "--demo", "--repl", showing=rb":help"))
+        for agent, label in [("graph", ""), ("deep", ", deepagents")]:
+            with Repl(host, "--agent", f"shown.py:{agent}", "--repl") as repl:
+                repl.sees(PROMPT)
+                repl.turn("mixed", 100)
+                report(f"10 tokens{label}", repl.turn("mixed", 10, runs=15))
+                for case, (verb, size) in TURNS.items():
+                    if agent == "graph" or verb in ("mixed", "fetch", "calls"):
+                        sizes = size, size * 10
+                        at_sizes(case + label, sizes, lambda n, verb=verb: repl.turn(verb, n, 1))
+                if agent == "graph":
+                    at_sizes("To the approval of a diff of {} lines", (2000, 20_000), repl.question)
+
+
+def stored():
+    """Stored conversations, from starting the command."""
+    with scratch() as host:
         try:
-            print(f"{'--repl, to its prompt':34}{repl.start_up * 1000:7.0f} ms")
-            repl.turn("mixed 100")
-            short = statistics.median(repl.turn("mixed 10")[0] for _ in range(9))
-            print(f"{'--repl, a turn of 10 tokens':34}{short * 1000:7.0f} ms\n")
-            print("A reply in the REPL: seconds to its last word (the front's processor seconds)")
-            print(f"{'tokens':10}" + "".join(f"{size:>16,}" for size in SIZES))
-            for shape in SHAPES:
-                cells = ["{:.2f} ({:.2f})".format(*repl.turn(f"{shape} {n}")) for n in SIZES]
-                print(f"{shape:10}" + "".join(f"{cell:>16}" for cell in cells), flush=True)
+            host.start()
+            for count in (200, 2000):
+                for _ in range(count):
+                    finished(host.begin("mixed 40 bye", f"turns-{count}"))
         finally:
-            repl.process.kill()
-            repl.process.wait()
-            os.chdir(root)
+            host.kill()
+        at_sizes(
+            "`--continue`, {} turns",
+            (200, 2000),
+            lambda n: to_prompt(host, "--continue", f"turns-{n}", showing=rb"BYE"),
+        )
+        at_sizes("`export`, {} turns", (200, 2000), lambda n: piped(host, "export", f"turns-{n}"))
+    at_sizes("`list`, {} conversations", (100, 1000), listing)
+
+
+def listing(count):
+    with scratch() as host:
+        try:
+            host.start()
+            for n in range(count):
+                finished(host.begin("mixed 1 bye", f"c{n}"))
+        finally:
+            host.kill()
+        return piped(host, "list")
 
 
 if __name__ == "__main__":
-    main()
+    for benchmark in (turns, stored):
+        if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            print(f"\n{benchmark.__doc__}\n")
+            print_header("Case", "ms")
+            benchmark()
