@@ -1,9 +1,13 @@
 // Times the panel in code-server, against the real server. Run it with `npm run benchmark`.
-import { execFileSync } from "node:child_process";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { pathToFileURL } from "node:url";
+import { createMessageConnection } from "vscode-jsonrpc/node";
 import { type Editor, expect, PYTHON, test } from "../test/support/editor";
 
 const TOKENS = 20_000;
-const TURNS = 1000;
+const AGENT = "heavy.py:graph";
+const RUNS = 3;
 const END = "Finished.";
 
 /** Repeats `part` until it has as many tokens as the scripted model, which streams words, counts. */
@@ -31,33 +35,38 @@ const REPLIES = {
   "one table": `| n | what |\n| - | - |\n${repeated((n) => `| ${n} | ${sentence(n)}|\n`)}`,
 };
 
+/** The last element that matches a selector, and the text that it must end with. */
+type Sign = [selector: string, text: string];
+const REPLIED: Sign = [
+  "main:not(.hidden) .exchange:last-of-type .markdown > p:last-child > :last-child",
+  END,
+];
+
 /**
- * Clicks `selector`, and times it until `END` has been painted. It runs in the page so
- * that the test's own queries cost the main thread nothing.
+ * Clicks the last `selector`, and times it until a new `sign` has been painted. It runs in the page
+ * so that the test's own queries cost the main thread nothing.
  */
-function measure(editor: Editor, selector: string) {
+function timeClick(editor: Editor, selector: string, sign: Sign) {
   return editor.panel.locator("body").evaluate(
-    async (_, { selector, end }) => {
+    async (_, { selector, sign: [wanted, text] }) => {
       const frame = () => new Promise(requestAnimationFrame);
-      const tasks: number[] = [];
-      const observer = new PerformanceObserver((list) =>
-        tasks.push(...list.getEntries().map(({ duration }) => duration)),
-      );
+      const last = (query: string) => [...document.querySelectorAll<HTMLElement>(query)].at(-1);
+      const tasks: PerformanceEntry[] = [];
+      const observer = new PerformanceObserver((list) => tasks.push(...list.getEntries()));
       observer.observe({ type: "longtask" });
+      const old = last(wanted);
       const start = performance.now();
-      document.querySelector<HTMLElement>(selector)?.click();
-      const last = () =>
-        [...document.querySelectorAll("main:not(.hidden) .markdown")].at(-1)?.lastElementChild;
-      while (last()?.tagName !== "P" || last()?.lastElementChild?.textContent !== end)
-        await frame();
-      await frame();
+      (last(selector) as HTMLElement).click();
+      const shows = (element?: Element) => element !== old && element?.textContent?.endsWith(text);
+      while (!shows(last(wanted))) await frame();
       await frame();
       const ms = Math.round(performance.now() - start);
-      tasks.push(...observer.takeRecords().map(({ duration }) => duration));
+      await frame();
+      tasks.push(...observer.takeRecords());
       observer.disconnect();
-      return { ms, tasks };
+      return { ms, slow: tasks.length };
     },
-    { selector, end: END },
+    { selector, sign },
   );
 }
 
@@ -73,53 +82,114 @@ function longestTask(trace: Buffer): number {
   return Math.round(tasks.reduce((most, { tdur = 0 }) => Math.max(most, tdur), 0) / 1000);
 }
 
-test(`a reply of ${TOKENS} tokens`, async ({ open, chrome }) => {
-  const editor = await open();
-  await editor.openPanel();
-  await editor.send("hello");
-  await editor.replied("Heard");
+/** Sends each title to the conversation of that name, from a second server with no page to draw. */
+async function seed(editor: Editor, titles: string[]): Promise<void> {
+  const env = { ...process.env, LANGSTAGE_STATE_DIR: `${editor.home}/state` };
+  const server = spawn(PYTHON, ["-P", "-m", "langstage_lsp"], { cwd: editor.root, env });
+  const connection = createMessageConnection(server.stdout, server.stdin);
+  connection.listen();
+  await connection.sendRequest("initialize", {
+    rootUri: pathToFileURL(editor.root).href,
+    capabilities: {},
+    initializationOptions: { agentSpec: AGENT },
+  });
+  await connection.sendNotification("initialized", {});
+  for (const content of titles)
+    await connection.sendRequest("langstage/message", { conversationId: content, content });
+  await connection.sendRequest("shutdown");
+  await Promise.all([once(server, "exit"), connection.sendNotification("exit")]);
+}
+
+test("the panel, at a usual size and at ten times that", async ({ open, chrome }) => {
+  test.setTimeout(900_000);
+  const editor = await open({
+    settings: { "langstage.agentSpec": AGENT },
+    files: { "reply.md": `${sentence(1).repeat(4)}\n\n\`\`\`python\n${code(1)}\`\`\`\n\n${END}` },
+  });
   const rows: Record<string, object> = {};
-  for (const [name, text] of Object.entries(REPLIES)) {
-    editor.write("reply.md", `${text}\n\n${END}`);
-    await editor.newConversation();
-    await editor.box.fill("say reply.md");
-    await chrome.startTracing(editor.page, { categories: ["toplevel"] });
-    const { ms, tasks } = await measure(editor, ".send button");
+  async function time(
+    name: string,
+    prepare: () => Promise<unknown>,
+    click: string,
+    sign = REPLIED,
+    runs = RUNS,
+  ) {
+    const all = [];
+    for (let run = 0; run < runs; run++) {
+      await prepare();
+      await chrome.startTracing(editor.page, { categories: ["toplevel"] });
+      const timed = await timeClick(editor, click, sign);
+      all.push({ ...timed, cpu: longestTask(await chrome.stopTracing()) });
+    }
     rows[name] = {
-      "send to last paint (ms)": ms,
-      "tasks over 50 ms": tasks.length,
-      "longest of them (ms)": Math.max(0, ...tasks),
-      "longest task, CPU (ms)": longestTask(await chrome.stopTracing()),
+      "click to paint, median (ms)": all.map(({ ms }) => ms).sort((a, b) => a - b)[runs >> 1],
+      "tasks over 50 ms": Math.max(...all.map(({ slow }) => slow)),
+      "longest task, CPU (ms)": Math.max(...all.map(({ cpu }) => cpu)),
     };
   }
-  console.table(rows);
-});
-
-test(`a conversation of ${TURNS} turns`, async ({ open }) => {
-  test.setTimeout(900_000);
-  const editor = await open({ settings: { "langstage.agentSpec": "brief.py:graph" } });
-  editor.write("reply.md", `${sentence(1).repeat(4)}\n\n\`\`\`python\n${code(1)}\`\`\`\n\n${END}`);
-  execFileSync(PYTHON, ["-P", "-m", "langstage_lsp", "--agent", "brief.py:graph", "--repl"], {
-    cwd: editor.root,
-    env: { ...process.env, LANGSTAGE_STATE_DIR: `${editor.home}/state` },
-    input: "the long conversation\n".repeat(TURNS),
-    stdio: ["pipe", "ignore", "inherit"],
-  });
+  const turn = (name: string, message: string, sign = REPLIED, runs = RUNS) => {
+    const prepare = async () => {
+      if (await editor.card.isVisible()) await editor.button("Stop, and run nothing").click();
+      await editor.newConversation();
+      await editor.box.fill(message);
+    };
+    return time(name, prepare, ".send button:enabled", sign, runs);
+  };
+  const count = (size: number) => size.toLocaleString("en");
   await editor.openPanel();
-  const times: number[] = [];
-  for (let run = 0; run < 5; run++) {
-    await editor.newConversation();
-    await editor.command("LangStage: Show Conversations");
-    await expect(editor.button(/^the long conversation/)).toBeVisible();
-    times.push((await measure(editor, ".entry .open")).ms);
+  await editor.send("hello");
+  await editor.replied(END);
+
+  for (const [name, text] of Object.entries(REPLIES)) {
+    editor.write("long.md", `${text}\n\n${END}`);
+    await turn(`${count(TOKENS)} tokens: ${name}`, "stream", REPLIED, 1);
   }
-  await expect(editor.panel.locator(".status-line")).toContainText(
-    `${TURNS.toLocaleString("en")} in`,
-  );
-  console.table({
-    [`open ${TURNS} turns`]: {
-      "first (ms)": times[0],
-      "median of 5 (ms)": times.toSorted((a, b) => a - b)[2],
-    },
-  });
+  for (const size of [1, 10]) {
+    await turn(`a tool result of ${size} MB`, `result ${size}`);
+    await time(
+      `open the card of ${size} MB`,
+      async () => {},
+      ".tool > .summary",
+      [".output .link", "left)"],
+      1,
+    );
+  }
+  for (const size of [100, 1000])
+    await turn(`${count(size)} tool calls`, `calls ${size}`, REPLIED, size > 100 ? 1 : RUNS);
+  for (const size of [2000, 20_000])
+    await turn(`a diff of ${count(size)} lines`, `diff ${size}`, [".approval .plus", `+${size}`]);
+
+  const search = async (title: string) => {
+    await editor.newConversation();
+    await editor.page.getByRole("button", { name: "Show Conversations" }).click();
+    await editor.panel.getByRole("searchbox").fill(title);
+    await expect(editor.panel.locator(".entry").first()).toContainText(title);
+  };
+  for (const size of [200, 2000]) {
+    const title = `turns-${size}.`;
+    await seed(editor, Array(size).fill(title));
+    await time(`open ${count(size)} turns`, () => search(title), ".entry .open");
+    await expect(editor.panel.locator(".status-line")).toContainText(`${count(size)} in`);
+    const edit = (which: number) => async () => {
+      await expect(editor.log.locator(".exchange").last().locator(".ending")).toBeAttached();
+      await editor.button("Edit this message").nth(which).click();
+    };
+    await time(`edit the last of ${count(size)} turns`, edit(-1), ".exchange .primary");
+    await time(`edit an earlier one of ${count(size)}, in a fork`, edit(-2), ".exchange .primary");
+  }
+
+  for (const size of [100, 1000]) {
+    const titles = Array.from({ length: size }, (_, n) => `list-${n + 1}.`);
+    await seed(editor, titles);
+    await search(`list-${size}.`);
+    await editor.panel.getByRole("searchbox").press("Enter");
+    const close = async () => {
+      if (!(await editor.box.isVisible())) await editor.button("Back to the conversation").click();
+      await expect(editor.button("All conversations")).toBeVisible();
+    };
+    await editor.replied(END);
+    await time(`list ${count(size)} conversations`, close, "header button", [".entry .age", ""]);
+    await turn(`a short turn beside ${count(size)} conversations`, "hello");
+  }
+  console.table(rows);
 });

@@ -1,10 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { expect, test } from "./support/editor";
 
 const SAVED = '{"name": "saved"}';
 const calls = (...all: [string, object][]) => JSON.stringify(all);
-const PIXEL =
-  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 
 test("the agent reads an unsaved buffer, and the user amends its edit", async ({ open }) => {
   const editor = await open({
@@ -146,69 +143,5 @@ test("the agent reads an unsaved buffer, and the user amends its edit", async ({
     await editor.send(command);
     await expect(card).toContainText("echo ran");
     expect(editor.read("ran.log")).toBe("ran\nran\n");
-  });
-});
-
-test("attachments show as chips, and reach the model", async ({ open }) => {
-  const editor = await open({
-    files: { "docs/release notes.txt": "first line\nsecond line\n", "bad.json": "{,}" },
-    prepare(root) {
-      for (const args of [["init"], ["add", "bad.json"]])
-        execFileSync("git", args, { cwd: root, stdio: "pipe" });
-    },
-  });
-  const { box, page, panel } = editor;
-  const chips = panel.locator(".composer .chip");
-  await editor.openFile("docs/release notes.txt");
-  await page.keyboard.type("unsaved ");
-  await editor.openPanel();
-
-  await test.step("nothing is attached unasked", async () => {
-    await editor.send("plain");
-    await editor.replied(/Heard: plain$/);
-  });
-
-  await test.step("@ finds a file, which goes with its unsaved text", async () => {
-    await box.pressSequentially("see @release");
-    await expect(panel.getByRole("option").first()).toHaveText("release notes.txtdocs");
-    await box.press("Enter");
-    await expect(chips).toHaveText(["release notes.txt"]);
-    await box.press("Enter");
-    await editor.replied("unsaved first line");
-    await expect(editor.log.locator(".chip")).toHaveText(["release notes.txt"]);
-    await expect(chips).toHaveCount(0);
-  });
-
-  await test.step("the selection, and a chip that is removed", async () => {
-    await editor.code.getByText("second line").click({ clickCount: 3 });
-    await page.keyboard.press("Control+Alt+;");
-    await expect(chips).toHaveText(["release notes.txt:2"]);
-    await editor.button("Attach").click();
-    await editor.pick("Current file");
-    await editor.button("Remove release notes.txt").click();
-    await editor.send("this part");
-    await editor.replied("second line");
-    await expect(panel.locator(".reply").last()).not.toContainText("first line");
-  });
-
-  await test.step("a problem's quick fix, the working tree's diff and a pasted image", async () => {
-    await editor.openFile("bad.json");
-    await expect(page.locator(".squiggly-error").first()).toBeVisible();
-    await page.keyboard.press("ArrowRight");
-    await page.keyboard.press("Control+.");
-    await expect(page.locator(".action-widget .focused")).toContainText("Send to the agent");
-    await page.keyboard.press("Enter");
-    await expect(chips).toHaveText(["1 problem in bad.json"]);
-    await box.pressSequentially("@diff");
-    await box.press("Tab");
-    await box.evaluate((element, base64) => {
-      const clipboardData = new DataTransfer();
-      const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-      clipboardData.items.add(new File([bytes], "shot.png", { type: "image/png" }));
-      element.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
-    }, PIXEL);
-    await expect(chips).toHaveText(["1 problem in bad.json", "Working tree diff", "Pasted image"]);
-    await editor.send("all three");
-    await editor.replied(/expected.*\+\{,\}.*\(1 image\)/s);
   });
 });

@@ -6,12 +6,18 @@ test("switching agents, subagents, and the graph view", async ({ open }) => {
   const { graph, log, page, panel } = editor;
   const node = (name: string | RegExp) => graph.getByRole("button", { name, exact: true });
   const state = graph.getByRole("region", { name: "State" });
+  const showGraph = async () => {
+    await page.getByRole("button", { name: "Show the Graph and State" }).click();
+    // The view takes the focus as it loads, and would take the next keys with it.
+    await expect(node(/^model/)).toBeVisible();
+    await expect.poll(() => state.evaluate(() => document.hasFocus())).toBe(true);
+  };
   await editor.openPanel();
   await editor.send("hello");
   await editor.replied("Heard: hello");
 
   await test.step("the node that waits, and the one that failed", async () => {
-    await page.getByRole("button", { name: "Show the Graph and State" }).click();
+    await showGraph();
     await editor.send("ask value");
     await expect(node("tools, waiting")).toBeVisible();
     await editor.button("Approve").click();
@@ -26,11 +32,11 @@ test("switching agents, subagents, and the graph view", async ({ open }) => {
     await expect(panel.locator(".status-line")).toContainText("Readydeep.py:graph");
     await expect(panel.locator(".welcome")).toBeVisible();
     await editor.command("View: Close All Editors");
+    await expect(page.locator(".part.editor .tab")).toHaveCount(0);
   });
 
   await test.step("its running node is lit, and its subagent is nested in the card", async () => {
-    await page.getByRole("button", { name: "Show the Graph and State" }).click();
-    await expect(node("model")).toBeVisible();
+    await showGraph();
     await editor.send("delegate");
     await expect(node("tools, running")).toBeVisible();
     await expect(node("model, done")).toContainText(/\d m?s/);
@@ -63,6 +69,9 @@ test("switching agents, subagents, and the graph view", async ({ open }) => {
       ).length;
     });
     expect(overlaps).toBe(0);
+    await expect(panel.locator(".welcome")).toBeVisible();
+    // The graph does not scroll under the pointer.
+    await editor.box.hover();
     await editor.send("run");
     await expect(node("join_3, running")).toBeInViewport();
     await expect(node("join_4")).toBeAttached();

@@ -338,6 +338,7 @@ test("conversations: at the same time, search, rename, delete, edit, retry and f
     await entries.filter({ hasText: "apples" }).getByRole("button", { name: "Rename" }).click();
     await panel.getByRole("textbox", { name: "Title" }).fill("Fruit");
     await panel.getByRole("textbox", { name: "Title" }).press("Enter");
+    await expect(entries.filter({ hasText: "Fruit" }).getByRole("button").first()).toBeFocused();
     await entries.filter({ hasText: "wait slow" }).getByRole("button", { name: "Delete" }).click();
     await editor.button("Keep").click();
     await panel.getByRole("searchbox").fill("SLOW");
@@ -393,5 +394,16 @@ test("conversations: at the same time, search, rename, delete, edit, retry and f
     await log.evaluate((element) => element.scrollTo(0, 0));
     await expect(messages.first()).toHaveText("apples");
     await expect(log.getByText("turn 2", { exact: true })).toBeInViewport();
+  });
+
+  await test.step("New Conversation, before the list has the one just begun", async () => {
+    await editor.newConversation();
+    await editor.box.fill("plums");
+    await editor.aheadOfServer(async () => {
+      await editor.box.press("Enter");
+      await expect(messages).toHaveText(["plums"]);
+      await page.getByRole("button", { name: "New Conversation" }).click();
+    });
+    await expect(panel.locator(".welcome")).toBeVisible();
   });
 });

@@ -7,7 +7,7 @@ test("@langstage streams, and takes each decision", async ({ open }) => {
   const editor = await open({ helpers: ["model"], files: { "hostile.md": HOSTILE } });
   const { chat, response, page } = editor;
   const button = (name: string) => response.getByRole("button", { name, exact: true });
-  await editor.command("Chat: Open Chat");
+  await editor.openChat();
 
   await test.step("text, tools, reasoning and tasks", async () => {
     await editor.tell("add");
@@ -85,8 +85,7 @@ test("@langstage streams, and takes each decision", async ({ open }) => {
   await test.step("each chat is one conversation", async () => {
     await editor.tell("recall");
     await expect(response).toContainText("Remembered: add / think / plan");
-    await editor.command("Chat: New Chat");
-    await expect(response).toHaveCount(0);
+    await editor.newChat();
     await editor.tell("recall");
     await expect(response).toContainText("Remembered: .");
   });

@@ -24,8 +24,7 @@ const REVIEW: Options = {
 
 test("a review in the integrated terminal is watched, steered and approved", async ({ open }) => {
   const editor = await open(REVIEW);
-  const { page, log, panel, statusBar } = editor;
-  const terminal = page.locator(".terminal-wrapper.active .xterm-rows");
+  const { page, log, panel, statusBar, terminal } = editor;
   const link = (name: RegExp) => statusBar.getByRole("button", { name });
   await editor.openPanel();
   await expect(link(/Waiting for a run/)).toBeVisible();
@@ -68,8 +67,7 @@ test("a review in the integrated terminal is watched, steered and approved", asy
     await page.getByRole("treeitem", { name: /cart\.txt, Modified/ }).hover();
     await page.getByRole("button", { name: "Review Local Changes" }).click();
     await editor.pick("No");
-    await expect(editor.quickInput).toContainText("to compare with");
-    await page.keyboard.press("Enter");
+    await editor.answer("to compare with");
     await editor.pick("Fast");
     await editor.button("Reject…").click();
     await editor.button("Reject").click();
@@ -83,7 +81,7 @@ test("a review in the integrated terminal is watched, steered and approved", asy
     await page.keyboard.press("Control+A");
     await editor.command("LangStage: Review Ticket");
     await expect(editor.quickInput.locator("input").first()).toHaveValue(TICKET);
-    await page.keyboard.press("Enter");
+    await editor.answer("The ticket's text");
     await editor.pick("Fast");
     await editor.replied(`The ticket says: ${TICKET}`);
     expect(editor.read("owned")).toBeUndefined();
@@ -91,8 +89,7 @@ test("a review in the integrated terminal is watched, steered and approved", asy
 
   await test.step("raw arguments, Disconnect and Connect", async () => {
     await editor.command("LangStage: Run in a Terminal…");
-    await expect(editor.quickInput).toContainText("No shell");
-    await page.keyboard.type("--version\n");
+    await editor.answer("No shell", "--version");
     await expect(terminal).toContainText(/langstage-lsp \d.*Exited with code 0/);
     await editor.command("LangStage: Disconnect from Terminal Runs");
     await link(/Not connected/).click();
@@ -100,10 +97,71 @@ test("a review in the integrated terminal is watched, steered and approved", asy
   });
 });
 
+test("the other workflows and commands of the palette", async ({ open }) => {
+  const editor = await open({
+    settings: {
+      ...REVIEW.settings,
+      "terminal.integrated.env.linux": { PATH: `\${workspaceFolder}/../bin:${process.env.PATH}` },
+    },
+    files: {
+      ...REVIEW.files,
+      "langstage.toml": `[agent]\nspec = "reviewer.py:graph"\n[workflows.greet]\nprompt = "TICKET for {who}"\nparameters.who = { label = "Whom to greet" }\n`,
+      "plan.md": "The TICKET plan\n",
+      "../bin/gh":
+        '#!/bin/sh\n[ "$2" = view ] && echo "TICKET of request $3" || git diff --no-color\n',
+    },
+    prepare(root) {
+      REVIEW.prepare?.(root);
+      fs.chmodSync(`${root}/../bin/gh`, 0o755);
+    },
+  });
+  const { terminal } = editor;
+  const review = async (prompt: string, answer: string, said: string | RegExp) => {
+    await editor.answer(prompt, answer);
+    await editor.pick("Fast");
+    await editor.replied(said);
+    await expect(terminal).toContainText("Exited with code 0");
+  };
+  await editor.openPanel();
+
+  await editor.command("LangStage: Run a Workflow…");
+  await editor.pick("greet");
+  await review("Whom to greet", "Ada", "TICKET for Ada");
+  await editor.command("LangStage: Review Plan");
+  await review("The plan's file", "plan.md", "The TICKET plan");
+  await editor.command("LangStage: Review Pull Request");
+  await review("number or URL", "12", "TICKET of request 12");
+  await editor.command("LangStage: Check Environment");
+  await expect(terminal).toContainText(/ok\s+agent.*Exited with code 0/);
+  await editor.command("LangStage: Initialize Config");
+  await expect(terminal).toContainText("langstage.toml already exists");
+
+  await test.step("another agent, Stop, and a restart of the server", async () => {
+    await editor.command("LangStage: Switch Agent…");
+    await editor.pick("Another agent…");
+    await editor.answer("module:graph", "agent.py:graph");
+    await expect(editor.panel.locator(".welcome")).toBeVisible();
+    await expect(editor.box).toBeFocused();
+    await editor.send("hello");
+    await editor.replied("Heard: hello");
+    await editor.send("wait forever");
+    await expect(editor.log.locator(".tool")).toBeVisible();
+    await editor.command("LangStage: Stop the Agent's Turn");
+    await editor.replied("Stopped");
+    const before = editor.servers();
+    await editor.command("LangStage: Restart the Server");
+    await expect
+      .poll(() => editor.servers().filter((pid) => !before.includes(pid)))
+      .not.toEqual([]);
+    await editor.send("recall");
+    await editor.replied("Remembered: hello.");
+  });
+});
+
 test("@langstage starts, watches, steers and reports a run", async ({ open }) => {
   const editor = await open({ ...REVIEW, helpers: ["model"] });
   const { response } = editor;
-  await editor.command("Chat: Open Chat");
+  await editor.openChat();
 
   await editor.tell("/run --capabilities read code-review --fast");
   await expect(response).toContainText("Running wait");
@@ -112,13 +170,15 @@ test("@langstage starts, watches, steers and reports a run", async ({ open }) =>
   await editor.tell("mind the tax");
   await expect(response).toContainText("Steering");
   editor.write("go", "");
-  await expect(response).toContainText(/You steered: mind the tax.*Approval needed: deploy/s);
+  await expect(response).toContainText("Approval needed: deploy");
 
-  await editor.command("Chat: New Chat");
-  await expect(response).toHaveCount(0);
+  await editor.newChat();
   await editor.tell("/watch");
   await response.getByRole("button", { name: "Approve", exact: true }).click();
   await expect(response).toContainText(/deployed preview.*Saw the change\. Told: mind the tax\./s);
+
+  await editor.tell("/watch");
+  await expect(response).toContainText(/You steered: mind the tax.*Saw the change/s);
 
   await editor.tell("/report");
   await expect(response).not.toContainText("deployed preview");

@@ -2,7 +2,7 @@
 import { expect, test } from "@playwright/test";
 import fc from "fast-check";
 import { Lexer, marked } from "marked";
-import { fenced, ImageGuard, literal } from "../src/host/chatMarkdown";
+import { fenced, ImageGuard, literal } from "../src/host/participant/markdown";
 import type { Frame } from "../src/protocol";
 import { BlockLexer, CODE_SEAMS, cut, PROSE_SEAMS } from "../src/view/chat/markdown/blocks";
 import { Transcript } from "../src/view/chat/transcript";

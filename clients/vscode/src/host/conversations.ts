@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { Summary } from "../protocol";
 import type { Batch } from "../shared/bridge";
 import { messageOf } from "../shared/text";
-import type { Server } from "./server";
+import type { Server } from "./server/server";
 import type { Storage } from "./storage";
 
 export class Conversations {
@@ -15,17 +15,21 @@ export class Conversations {
   private readonly changed = new vscode.EventEmitter<void>();
   /** The list, or the open conversation, changed. */
   readonly onChange = this.changed.event;
+  private readonly listed = new vscode.EventEmitter<void>();
+  /** The list has just come from the server. */
+  readonly onListed = this.listed.event;
+  private beginning?: Promise<unknown>;
 
   constructor(
     private readonly server: Server,
     private readonly storage: Storage,
   ) {
     let wasRunning = false;
-    let root = server.root;
+    let root = server.project.root;
     server.onConversationsChanged(() => this.refresh());
     server.onChange(() => {
-      if (server.root !== root) {
-        root = server.root;
+      if (server.project.root !== root) {
+        root = server.project.root;
         this.list = [];
         this.changed.fire();
       }
@@ -62,7 +66,13 @@ export class Conversations {
     this.changed.fire();
   }
 
-  openNew(): void {
+  /** Notes a message on its way. A first message makes a conversation that the list lacks. */
+  sending(id: string, accepted: Promise<unknown>): void {
+    if (!this.find(id)) this.beginning = Promise.allSettled([accepted]).then(() => this.refresh());
+  }
+
+  async openNew(): Promise<void> {
+    await this.beginning;
     this.open(this.unused);
   }
 
@@ -77,6 +87,7 @@ export class Conversations {
     // It was deleted, or it was a terminal run that an earlier server knew.
     const gone = active !== unused && !this.find(active);
     this.open(gone ? this.unused : active);
+    this.listed.fire();
   }
 
   /** Sends `post` the open conversation's frames, across switches and server restarts. */

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { messageOf, oneLine } from "../shared/text";
 import type { Conversations } from "./conversations";
-import type { Panel } from "./panel";
+import type { Panel } from "./pages/panel";
 
 /** The editor turns `[text](command:…)` in a notice or prompt into a live link. This stays text. */
 export function plain(text: string): string {

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { agentName } from "../shared/text";
 import type { Conversations } from "./conversations";
-import type { Server } from "./server";
+import type { Server } from "./server/server";
 
 /** An icon, the words after "LangStage", and a tooltip. */
 function describe(
@@ -32,14 +32,17 @@ const LINKS = {
   off: {
     text: "$(debug-disconnect)",
     tooltip: "Not connected to terminal runs. Click to connect.",
+    command: "langstage.connect",
   },
   waiting: {
     text: "$(plug)",
     tooltip: "Waiting for a run to start in a terminal. Click to start one.",
+    command: "langstage.runWorkflow",
   },
   connected: {
     text: "$(plug) Run connected",
     tooltip: "Connected to a terminal run. Click to watch it.",
+    command: "langstage.openLatestRun",
   },
 };
 
@@ -48,26 +51,23 @@ export function showStatusBar(server: Server, conversations: Conversations): vsc
   const link = vscode.window.createStatusBarItem("link", vscode.StatusBarAlignment.Right, 90);
   agent.name = "LangStage";
   link.name = "LangStage Terminal Runs";
-  const opening = (id?: string) =>
-    id ? { title: "Open", command: "langstage.openConversation", arguments: [id] } : undefined;
 
   function update() {
     const [icon, words, tooltip] = describe(server, conversations);
     const [waiting] = conversations.waiting;
     agent.text = `$(${icon}) LangStage: ${words}`;
     agent.tooltip = tooltip;
-    agent.command = opening(waiting?.id) ?? "langstage.openPanel";
+    agent.command = waiting
+      ? { title: "Open", command: "langstage.openConversation", arguments: [waiting.id] }
+      : "langstage.openPanel";
     agent.backgroundColor = waiting && new vscode.ThemeColor("statusBarItem.warningBackground");
-    if (server.running || server.wanted) agent.show();
+    if (server.running || server.project.wanted) agent.show();
     else agent.hide();
 
     if (server.link) {
       const { state } = server.link;
-      const run = state === "connected" ? conversations.latestRun : undefined;
       Object.assign(link, LINKS[state]);
       link.accessibilityInformation = { label: LINKS[state].tooltip };
-      link.command =
-        opening(run?.id) ?? (state === "off" ? "langstage.connect" : "langstage.runWorkflow");
       link.show();
     } else {
       link.hide();

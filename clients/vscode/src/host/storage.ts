@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync 
 import * as path from "node:path";
 import type * as vscode from "vscode";
 import { messageOf } from "../shared/text";
-import type { Server } from "./server";
+import type { Server } from "./server/server";
 
 export class Storage {
   private readonly folder: string;
@@ -61,7 +61,7 @@ export class Storage {
   }
 
   private file(key: string): string {
-    const name = createHash("sha256").update(`${this.server.root}\0${key}`).digest("hex");
+    const name = createHash("sha256").update(`${this.server.project.root}\0${key}`).digest("hex");
     return path.join(this.folder, `${name}.json`);
   }
 }

@@ -46,6 +46,10 @@ export interface ActionRef extends ProposalParams {
 
 export const actionKey = (interruptId: string, action: number) => `${interruptId}/${action}`;
 
+/** One for each decision that the interrupt takes. A plain question or a form takes one. */
+export const actionKeys = ({ id, action_requests }: Interrupt) =>
+  Array.from({ length: action_requests.length || 1 }, (_, action) => actionKey(id, action));
+
 export function actionRef(conversationId: string, interrupt: Interrupt, action: number): ActionRef {
   const editable = interrupt.action_requests[action]?.allowed_decisions.includes("edit") ?? false;
   return { conversationId, interruptId: interrupt.id, action, editable };
@@ -94,6 +98,8 @@ export interface ChatCalls {
   /** Returns the conversation to go on in, which is a new one for a fork. */
   rewind(conversationId: string, turn: number, fork: boolean): string;
   files(query: string): WorkspaceFile[];
+  /** Has the server list the workspace, so that the first `files` is quick. */
+  warmFiles(): void;
   context(kind: ContextKind): Attachment[];
   openProposal(ref: ActionRef): void;
   discardAmendment(ref: ActionRef): void;
@@ -112,7 +118,8 @@ export interface ChatEvents {
   choose: { ref: ActionRef; decision: Decision };
   /** The `actionKey` of each proposal that the user has changed in the diff view. */
   amended: string[];
-  show: "composer" | "conversations";
+  /** Only the thread is shown without taking the focus. */
+  show: "thread" | "composer" | "conversations";
 }
 
 export interface GraphCalls {

@@ -55,7 +55,6 @@ async def wait(file: str) -> str:
     """Wait until the test creates a file."""
     while not Path(file).exists():
         await asyncio.sleep(0.05)
-    await asyncio.sleep(0.5)  # steering that the server has taken is still on its way here
     return f"{file} came"
 
 

@@ -9,6 +9,7 @@ import {
   chromium,
   expect,
   type FrameLocator,
+  type Locator,
   type Page,
 } from "@playwright/test";
 
@@ -192,8 +193,19 @@ export class Editor {
     return all.filter(({ command }) => command.endsWith("-m langstage_lsp")).map(({ pid }) => pid);
   }
 
+  /** Does `steps` while the server answers nothing, as if they had outrun it. */
+  async aheadOfServer(steps: () => Promise<void>): Promise<void> {
+    const server = Number(this.servers()[0]);
+    process.kill(server, "SIGSTOP");
+    await steps().finally(() => process.kill(server, "SIGCONT"));
+  }
+
   get statusBar() {
     return this.page.locator(".statusbar");
+  }
+
+  get terminal() {
+    return this.page.locator(".terminal-wrapper.active .xterm-rows");
   }
 
   get notices() {
@@ -245,25 +257,36 @@ export class Editor {
     await this.quickInput.locator(".label-name", { hasText: label }).first().click();
   }
 
-  private async palette(text: string, row: string): Promise<void> {
+  /** Answers the input box that asks `prompt`, with `text` or with what it holds. */
+  async answer(prompt: string, text?: string): Promise<void> {
+    await expect(this.quickInput.getByText(prompt).first()).toBeVisible();
+    const input = this.quickInput.locator(".quick-input-box input");
+    if (text !== undefined) await input.fill(text);
+    await input.press("Enter");
+  }
+
+  private async palette(text: string, row: Locator): Promise<void> {
     // A webview that is still loading can take the focus, which closes the palette.
     await expect(async () => {
       if (!(await this.quickInput.isVisible())) await this.page.keyboard.press("F1");
       await this.quickInput.locator("input").first().fill(text, { timeout: 5000 });
       const rows = this.quickInput.locator(".monaco-list-row");
-      await rows
-        .filter({ has: this.page.getByText(row, { exact: true }) })
-        .first()
-        .click({ timeout: 10_000 });
+      await rows.filter({ has: row }).first().click({ timeout: 10_000 });
     }).toPass({ timeout: TIMEOUT });
   }
 
   command(title: string): Promise<void> {
-    return this.palette(`>${title}`, title);
+    // Rows are reused for other commands until the filter has run, which highlights the match.
+    const has = this.page.locator(".highlight");
+    const hasText = new RegExp(`^${title.replace(/[^\w ]/g, "\\$&")}$`);
+    return this.palette(`>${title}`, this.page.locator(".label-name", { has, hasText }));
   }
 
   async openFile(name: string): Promise<void> {
-    await this.palette(path.join(this.root, name), path.basename(name));
+    await this.palette(
+      path.join(this.root, name),
+      this.page.getByText(path.basename(name), { exact: true }),
+    );
     await expect(this.page.locator(".tab.active", { hasText: path.basename(name) })).toBeVisible();
     await expect(
       this.page.locator(".editor-group-container.active .monaco-editor.focused"),
@@ -279,12 +302,16 @@ export class Editor {
   async newConversation(): Promise<void> {
     await this.page.getByRole("button", { name: "New Conversation" }).click();
     await expect(this.panel.locator(".welcome")).toBeVisible();
+    await expect(this.box).toBeFocused();
   }
 
+  /** Returns once the server has the text, so that `replied` cannot take an earlier reply. */
   async send(text: string): Promise<void> {
     await this.box.fill(text);
     await expect(this.button(/^(Send|Steer)$/).last()).toBeEnabled();
     await this.box.press("Enter");
+    await expect(this.box).toHaveValue("");
+    await expect(this.log.locator(".message[aria-busy=true]")).toHaveCount(0);
   }
 
   /** Waits until the turn has ended and the last reply holds `text`. */
@@ -303,18 +330,42 @@ export class Editor {
     return this.chat.locator(".interactive-response.chat-most-recent-response");
   }
 
+  private get chatInput() {
+    return this.chat.locator(".interactive-input-part .monaco-editor").first();
+  }
+
+  private async selectChatInput(): Promise<void> {
+    await this.chatInput.click();
+    await this.page.keyboard.press("Control+A");
+  }
+
+  /** The chat view calls no participant until it has a model. */
+  async openChat(): Promise<void> {
+    await expect(this.statusBar).toContainText("The model is there");
+    await this.command("Chat: Open Chat");
+  }
+
+  async newChat(): Promise<void> {
+    await this.page.getByRole("button", { name: /^New Chat \(/ }).click();
+    await expect(this.response).toHaveCount(0);
+  }
+
   async tell(text: string): Promise<void> {
     await expect(this.chat.locator(".chat-response-loading")).toHaveCount(0);
-    await this.chat.locator(".interactive-input-part .monaco-editor").first().click();
-    await this.page.keyboard.press("Control+A");
-    await this.page.keyboard.insertText(`@langstage ${text}`);
+    // A chat that is still loading empties its input.
+    await expect(async () => {
+      await this.selectChatInput();
+      await this.page.keyboard.insertText(`@langstage ${text}`);
+      await expect(this.chatInput).toContainText(`@langstage ${text}`.slice(0, 20), {
+        timeout: 5000,
+      });
+    }).toPass({ timeout: TIMEOUT });
     await this.page.keyboard.press("Enter");
   }
 
   /** The chat shows its Cancel button only while its input is empty. */
   async cancelResponse(): Promise<void> {
-    await this.chat.locator(".interactive-input-part .monaco-editor").first().click();
-    await this.page.keyboard.press("Control+A");
+    await this.selectChatInput();
     await this.page.keyboard.press("Delete");
     await this.chat.getByRole("button", { name: /^Cancel/ }).click();
   }

@@ -1,75 +1,23 @@
-// The message box, with its chips and its `@` menu.
-import { useSignalEffect } from "@preact/signals";
-import { useEffect, useRef, useState } from "preact/hooks";
-import type { Attachment, WorkspaceFile } from "../../protocol";
-import { CONTEXT_CHOICES, fileAttachment } from "../../shared/context";
-import { Icon, IconButton } from "../common/controls";
+// The message box, with its chips.
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Attachment } from "../../protocol";
+import { IconButton } from "../common/controls";
 import { Chips } from "./Chips";
+import { attach, changeDraft, draft } from "./drafts";
+import { useMentions } from "./Mentions";
+import { canSend, submit } from "./sending";
 import {
-  attach,
-  attempt,
-  canSend,
   canSteer,
-  changeDraft,
   connected,
   conversationId,
-  draft,
   focusRequests,
   host,
   isRun,
   paused,
   run,
   running,
-  submit,
 } from "./state";
 import { isSubmit } from "./TextArea";
-
-interface Suggestion {
-  icon: string;
-  label: string;
-  detail?: string;
-  /** What stays in the text in place of the `@` word. */
-  mention: string;
-  get(): Attachment[] | Promise<Attachment[]>;
-}
-
-function useSuggestions(query: string | undefined): Suggestion[] {
-  const [files, setFiles] = useState<WorkspaceFile[]>([]);
-  useEffect(() => {
-    let current = true;
-    if (query === undefined) setFiles([]);
-    else
-      host.files(query).then(
-        (found) => current && setFiles(found),
-        () => current && setFiles([]),
-      );
-    return () => {
-      current = false;
-    };
-  }, [query]);
-  if (query === undefined) return [];
-  const fixed = CONTEXT_CHOICES.filter(({ label }) =>
-    label.toLowerCase().startsWith(query.toLowerCase()),
-  );
-  return [
-    ...fixed.map(({ kind, label, icon }) => ({
-      icon,
-      label,
-      mention: "",
-      get: () => host.context(kind),
-    })),
-    ...files.map(({ path, uri }) => {
-      const slash = path.lastIndexOf("/");
-      return {
-        icon: "file",
-        label: path.slice(slash + 1),
-        detail: path.slice(0, Math.max(slash, 0)),
-        mention: `@${path} `,
-        get: () => [fileAttachment(uri)],
-      };
-    }),
-  ];
-}
 
 function readImage(file: File): Promise<Attachment> {
   return new Promise((resolve, reject) => {
@@ -81,16 +29,11 @@ function readImage(file: File): Promise<Attachment> {
   });
 }
 
-function attachLater(attachments: Attachment[] | Promise<Attachment[]>): void {
-  const id = conversationId.value;
-  void attempt(Promise.resolve(attachments).then((ready) => attach(ready, id)));
-}
-
 function attachImages(event: Event, transfer: DataTransfer | null): void {
   const images = [...(transfer?.files ?? [])].filter(({ type }) => type.startsWith("image/"));
   if (!images.length) return;
   event.preventDefault();
-  attachLater(Promise.all(images.map(readImage)));
+  attach(Promise.all(images.map(readImage)));
 }
 
 function placeholder(): string {
@@ -104,67 +47,29 @@ let focusServed = 0;
 export function Composer() {
   const { text, attachments } = draft.value;
   const box = useRef<HTMLTextAreaElement>(null);
-  /** Where the caret was at the last keystroke, while the `@` menu may show. */
-  const [caret, setCaret] = useState<number>();
-  const [index, setIndex] = useState(0);
-  const query =
-    caret === undefined
-      ? undefined
-      : /(?:^|\s)@(\S*)$/.exec(text.slice(Math.max(caret - 300, 0), caret))?.[1];
-  const suggestions = useSuggestions(query);
-  const selected = Math.min(index, suggestions.length - 1);
+  const mentions = useMentions(box);
+  const [focused, setFocused] = useState(false);
 
-  useSignalEffect(() => {
+  useLayoutEffect(() => {
     if (focusRequests.value > focusServed) box.current?.focus();
     focusServed = focusRequests.value;
-  });
+  }, [focusRequests.value]);
   useEffect(() => {
-    document.getElementById(`suggestion-${selected}`)?.scrollIntoView({ block: "nearest" });
-  }, [selected]);
-
-  const accept = ({ mention, get }: Suggestion) => {
-    const element = box.current as HTMLTextAreaElement;
-    element.setRangeText(mention, (caret ?? 0) - (query ?? "").length - 1, caret ?? 0, "end");
-    changeDraft({ text: element.value });
-    setCaret(undefined);
-    attachLater(get());
-  };
+    // If it fails, the search that needs the listing says why.
+    if (focused && connected.value) host.warmFiles().catch(() => {});
+  }, [focused, connected.value]);
 
   const onKeyDown = (event: KeyboardEvent) => {
-    const suggestion = event.isComposing ? undefined : suggestions[selected];
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (suggestion && step) setIndex((selected + step + suggestions.length) % suggestions.length);
-    else if (suggestion && (event.key === "Tab" || isSubmit(event))) accept(suggestion);
-    else if (suggestion && event.key === "Escape") setCaret(undefined);
-    else if (isSubmit(event)) submit();
-    else return void (/^(Arrow|Home|End)/.test(event.key) && setCaret(undefined));
-    event.preventDefault();
+    if (mentions.takes(event)) event.preventDefault();
+    else if (isSubmit(event)) {
+      event.preventDefault();
+      void submit();
+    }
   };
 
   return (
     <div class="composer">
-      {suggestions.length > 0 && (
-        <div class="suggestions" id="suggestions" role="listbox" aria-label="Things to attach">
-          {suggestions.map((each, at) => (
-            <div
-              key={at}
-              id={`suggestion-${at}`}
-              class="row"
-              role="option"
-              tabIndex={-1}
-              aria-selected={at === selected}
-              onMouseDown={(event) => {
-                event.preventDefault();
-                accept(each);
-              }}
-            >
-              <Icon name={each.icon} />
-              <span class="clip">{each.label}</span>
-              <span class="grow clip small detail">{each.detail}</span>
-            </div>
-          ))}
-        </div>
-      )}
+      {mentions.menu}
       <Chips
         attachments={attachments}
         onRemove={(removed) =>
@@ -177,18 +82,21 @@ export function Composer() {
         aria-label="Message"
         aria-autocomplete="list"
         aria-controls="suggestions"
-        aria-activedescendant={selected < 0 ? undefined : `suggestion-${selected}`}
+        aria-activedescendant={mentions.activeId}
         placeholder={placeholder()}
         readOnly={!conversationId.value}
         value={text}
         onInput={({ currentTarget }) => {
           changeDraft({ text: currentTarget.value });
-          setCaret(currentTarget.selectionStart);
-          setIndex(0);
+          mentions.typedAt(currentTarget.selectionStart);
         }}
         onKeyDown={onKeyDown}
-        onBlur={() => setCaret(undefined)}
-        onMouseDown={() => setCaret(undefined)}
+        onFocus={() => setFocused(true)}
+        onBlur={() => {
+          setFocused(false);
+          mentions.close();
+        }}
+        onMouseDown={mentions.close}
         onPaste={(event) => attachImages(event, event.clipboardData)}
         onDrop={(event) => attachImages(event, event.dataTransfer)}
       />

@@ -1,15 +1,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Summary } from "../../protocol";
 import { Button, Icon, IconButton } from "../common/controls";
-import {
-  attempt,
-  conversationId,
-  deleteConversation,
-  focusRequests,
-  host,
-  listing,
-  overview,
-} from "./state";
+import { attempt, conversationId, focusRequests, host, listing, overview } from "./state";
 import { TextArea } from "./TextArea";
 
 const PAGE = 100;
@@ -32,6 +24,8 @@ async function open(id: string): Promise<void> {
   close();
 }
 
+const focusIsLost = () => document.hasFocus() && document.activeElement === document.body;
+
 function Entry({ summary: { id, title, state, kind, updatedAt } }: { summary: Summary }) {
   const [renamed, setRenamed] = useState<string>();
   const [deleting, setDeleting] = useState(false);
@@ -40,7 +34,7 @@ function Entry({ summary: { id, title, state, kind, updatedAt } }: { summary: Su
   const wasEditing = useRef(false);
   // The button that had the focus is gone, so the keyboard needs a new place.
   useLayoutEffect(() => {
-    if (editing || wasEditing.current)
+    if ((editing || wasEditing.current) && focusIsLost())
       item.current?.querySelector<HTMLElement>(".secondary, .open")?.focus();
     wasEditing.current = editing;
   }, [editing]);
@@ -68,7 +62,7 @@ function Entry({ summary: { id, title, state, kind, updatedAt } }: { summary: Su
           Delete “{title}”? The agent forgets it too, and this cannot be undone.
         </span>
         <div class="row">
-          <Button kind="primary" onClick={() => deleteConversation(id)}>
+          <Button kind="primary" onClick={() => attempt(host.delete(id))}>
             Delete
           </Button>
           <Button onClick={() => setDeleting(false)}>Keep</Button>

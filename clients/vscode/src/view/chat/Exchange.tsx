@@ -5,11 +5,12 @@ import { duration, gist, isRecord, pretty, tokens } from "../../shared/text";
 import { Button, Disclosure, Icon, IconButton } from "../common/controls";
 import { Approval } from "./Approval";
 import { Chips } from "./Chips";
-import { kept } from "./decisions";
+import { kept } from "./kept";
 import { CopyButton } from "./markdown/Code";
 import { Markdown } from "./markdown/Markdown";
 import { Arguments, Diff, Failure, Output } from "./parts";
-import { canRewind, conversationId, fork, paused, resend, run } from "./state";
+import { canRewind, fork, resend } from "./sending";
+import { conversationId, paused, run } from "./state";
 import { TextArea } from "./TextArea";
 import type { Exchange, Item, TextItem, ToolItem } from "./transcript";
 
@@ -17,13 +18,16 @@ export function Message({
   content,
   attachments = [],
   note,
+  busy,
 }: {
   content: string;
   attachments?: Attachment[];
   note?: string;
+  /** The server does not have it yet. */
+  busy?: boolean;
 }) {
   return (
-    <div class="message">
+    <div class="message" aria-busy={busy}>
       <h2 class="unseen">You</h2>
       <div class="bubble">
         <div class="verbatim">{content}</div>

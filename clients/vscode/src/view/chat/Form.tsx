@@ -2,7 +2,8 @@
 import { useId } from "preact/hooks";
 import type { Form, Interrupt, Question } from "../../protocol";
 import { Button } from "../common/controls";
-import { choose, kept } from "./decisions";
+import { choose } from "./decisions";
+import { kept } from "./kept";
 import { CodeBlock } from "./markdown/Code";
 import { Markdown } from "./markdown/Markdown";
 import { TextArea } from "./TextArea";

@@ -5,14 +5,15 @@ import { agentName, DEMO_SPEC, tokens } from "../../shared/text";
 import { Button, Icon } from "../common/controls";
 import { CopyButton } from "./markdown/Code";
 import { Failure } from "./parts";
+import { send } from "./sending";
 import {
   attempt,
   connected,
+  conversationId,
   host,
   otherAgent,
   overview,
   run,
-  sendText,
   summary,
   transcript,
 } from "./state";
@@ -149,7 +150,7 @@ export function Welcome() {
       {ready && agentSpec === DEMO_SPEC && (
         <div class="row wrap">
           {DEMO_PROMPTS.map((prompt) => (
-            <Button key={prompt} onClick={() => sendText(prompt)}>
+            <Button key={prompt} onClick={() => send(conversationId.value, prompt, [])}>
               {prompt}
             </Button>
           ))}

@@ -1,19 +1,11 @@
 // The scrolling transcript. It draws the latest exchanges, and more as the user scrolls up.
-import { useSignalEffect } from "@preact/signals";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button, Icon, IconButton } from "../common/controls";
 import { DecideAll } from "./Approval";
 import { ExchangeView, Message } from "./Exchange";
 import { Welcome } from "./Status";
-import {
-  conversationId,
-  outbox,
-  queued,
-  running,
-  scrollRequests,
-  steersInFlight,
-  transcript,
-} from "./state";
+import { outbox, queued, steersInFlight } from "./sending";
+import { conversationId, running, scrollRequests, transcript } from "./state";
 
 const PAGE = 12;
 const NEAR_END = 24;
@@ -23,11 +15,12 @@ function Tail() {
   const sending = outbox.value;
   return (
     <>
-      {sending && <Message {...sending} />}
+      {sending && <Message {...sending} busy />}
       {queued.value.map((text, index) => (
         <Message
           key={index}
           content={text}
+          busy={steersInFlight.value > 0}
           note={steersInFlight.value ? "Sending" : "Waiting for the agent's next step"}
         />
       ))}
@@ -59,9 +52,15 @@ function Scroller() {
     setAway(!on);
     pin((index) => (on ? undefined : (index ?? first)));
   };
+  const stick = () => {
+    const element = scroller.current as HTMLElement;
+    element.scrollTo(0, element.scrollHeight);
+    // Content that shrinks moves the view up too, and that is not the user's doing.
+    lastTop.current = element.scrollTop;
+  };
   const toEnd = () => {
     follow(true);
-    scroller.current?.scrollTo(0, scroller.current.scrollHeight);
+    stick();
   };
   const earlier = () => {
     follow(false);
@@ -70,12 +69,10 @@ function Scroller() {
     pin(Math.max(first - PAGE, 0));
   };
 
-  useSignalEffect(() => void (scrollRequests.value && toEnd()));
+  useLayoutEffect(toEnd, [scrollRequests.value]);
   useLayoutEffect(() => {
     const element = scroller.current as HTMLElement;
-    const observer = new ResizeObserver(
-      () => following.current && element.scrollTo(0, element.scrollHeight),
-    );
+    const observer = new ResizeObserver(() => following.current && stick());
     for (const each of [element, ...element.children]) observer.observe(each);
     return () => observer.disconnect();
   }, []);

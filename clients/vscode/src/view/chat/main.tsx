@@ -1,17 +1,18 @@
+import { batch } from "@preact/signals";
 import { render } from "preact";
-import type { ChatEvents } from "../../shared/bridge";
+import type { Batch, ChatEvents } from "../../shared/bridge";
 import { IconButton } from "../common/controls";
 import { listen } from "../common/host";
 import { Composer } from "./Composer";
 import { ConversationList } from "./ConversationList";
 import { amended, fromDiffView } from "./decisions";
+import { attach, restoreDraft } from "./drafts";
 import { Setup, StatusLine } from "./Status";
+import { outbox } from "./sending";
 import {
-  attach,
+  conversationId,
   focusRequests,
   listing,
-  onFrames,
-  onOpened,
   overview,
   paused,
   problem,
@@ -21,6 +22,7 @@ import {
 } from "./state";
 import { Tasks } from "./Tasks";
 import { Thread } from "./Thread";
+import { Transcript } from "./transcript";
 
 /** A screen reader hears when a turn changes state, and not each token. */
 function Announcer() {
@@ -87,6 +89,24 @@ function App() {
   );
 }
 
+function onOpened(opened: ChatEvents["opened"]): void {
+  batch(() => {
+    restoreDraft(opened.conversationId, opened.draft);
+    conversationId.value = opened.conversationId;
+    transcript.value = outbox.value = undefined;
+    problem.value = "";
+  });
+}
+
+function onFrames({ conversationId: id, frames, replay }: Batch): void {
+  if (id !== conversationId.value) return;
+  batch(() => {
+    if (replay) transcript.value = new Transcript();
+    transcript.value?.add(frames, !replay || outbox.value !== undefined);
+    if (frames.some(({ type }) => type === "turn_start")) outbox.value = undefined;
+  });
+}
+
 listen<ChatEvents>({
   overview: (data) => (overview.value = data),
   opened: onOpened,
@@ -96,7 +116,7 @@ listen<ChatEvents>({
   amended: (keys) => (amended.value = keys),
   show: (part) => {
     listing.value = part === "conversations" && !listing.value;
-    focusRequests.value++;
+    if (part !== "thread") focusRequests.value++;
   },
 });
 render(<App />, document.getElementById("root") as HTMLElement);

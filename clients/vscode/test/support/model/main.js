@@ -21,5 +21,7 @@ exports.activate = () => {
   vscode.chat.createChatParticipant("test.default", (_request, _context, out) =>
     out.markdown("Not LangStage."),
   );
-  void vscode.lm.selectChatModels({ vendor: "copilot" });
+  void vscode.lm
+    .selectChatModels({ vendor: "copilot" })
+    .then(() => vscode.window.setStatusBarMessage("The model is there"));
 };

@@ -1,8 +1,8 @@
 // Lists the always-allow rules, and revokes them.
 import * as vscode from "vscode";
-import { plural } from "../shared/text";
-import type { Conversations } from "./conversations";
-import type { Server } from "./server";
+import { plural } from "../../shared/text";
+import type { Conversations } from "../conversations";
+import type { Server } from "../server/server";
 
 export function ruleCommands(server: Server, conversations: Conversations) {
   return {

@@ -6,8 +6,8 @@ import {
   type InitializeParams,
   LanguageClient,
 } from "vscode-languageclient/node";
-import { type ClientSettings, PROTOCOL } from "../protocol";
-import { applyAndSave } from "./editor";
+import { type ClientSettings, PROTOCOL } from "../../protocol";
+import { applyAndSave } from "../editor/requests";
 
 interface Launch {
   python: string;

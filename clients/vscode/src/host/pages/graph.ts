@@ -1,11 +1,11 @@
 // The graph view's side in the extension. It follows the conversation that the panel has open.
 import * as vscode from "vscode";
-import type { GraphCalls, GraphEvents } from "../shared/bridge";
-import { messageOf } from "../shared/text";
-import type { Conversations } from "./conversations";
-import { currentEditor, openFile } from "./editor";
+import type { GraphCalls, GraphEvents } from "../../shared/bridge";
+import { messageOf } from "../../shared/text";
+import type { Conversations } from "../conversations";
+import { currentEditor, openFile } from "../editor/documents";
+import type { Server } from "../server/server";
 import { Page } from "./page";
-import type { Server } from "./server";
 
 const DRAWN = new Set(["turn_start", "turn_end", "node_start", "node_end", "rewound", "abandoned"]);
 const STATE_DELAY_MS = 200;
@@ -73,7 +73,7 @@ export function graphCommands(
           panel.viewColumn === vscode.ViewColumn.One
             ? vscode.ViewColumn.Two
             : vscode.ViewColumn.One;
-        return openFile(server.root, uri, range.start.line, beside);
+        return openFile(server.project.root, uri, range.start.line, beside);
       };
       const page: Page<GraphCalls, GraphEvents> = new Page<GraphCalls, GraphEvents>(
         context,

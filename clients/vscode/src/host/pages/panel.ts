@@ -1,22 +1,22 @@
 // The chat view's side in the extension: it forwards the page's calls and the server's frames.
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { Decision } from "../protocol";
+import type { Decision } from "../../protocol";
 import {
   type ActionRef,
   type ChatCalls,
   type ChatEvents,
   type Draft,
   PAGE_COMMANDS,
-} from "../shared/bridge";
-import { plural } from "../shared/text";
-import { gather, withUnsavedText } from "./attachments";
-import type { Conversations } from "./conversations";
-import { insertText, openFile } from "./editor";
+} from "../../shared/bridge";
+import { plural } from "../../shared/text";
+import type { Conversations } from "../conversations";
+import { gather, withUnsavedText } from "../editor/attachments";
+import { insertText, openFile } from "../editor/documents";
+import type { Proposals } from "../editor/proposals";
+import { reasonOf, type Server } from "../server/server";
+import type { Storage } from "../storage";
 import { type Handlers, Page } from "./page";
-import type { Proposals } from "./proposals";
-import { reasonOf, type Server } from "./server";
-import type { Storage } from "./storage";
 
 const VIEW = "langstage.chat";
 
@@ -28,7 +28,7 @@ function accepted(start: (onFrames: () => void) => Promise<unknown>): Promise<un
 export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
   private view?: vscode.WebviewView;
   private page?: Page<ChatCalls, ChatEvents>;
-  private onResolved?: () => void;
+  private readonly resolved = new vscode.EventEmitter<void>();
   private offered: ActionRef | null = null;
   private readonly registration: vscode.Disposable;
 
@@ -50,8 +50,8 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
       this.conversations.open(id);
       return this.focus();
     },
-    newConversation: () => {
-      this.conversations.openNew();
+    newConversation: async () => {
+      await this.conversations.openNew();
       return this.focus();
     },
     showConversations: () => this.focus("conversations"),
@@ -65,25 +65,18 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
     return this.view?.visible === true && this.conversations.active === conversationId;
   }
 
-  /** Shows the panel and leaves the focus where it is. */
-  async reveal(): Promise<void> {
-    if (this.view) return this.view.show(true);
-    const resolved = new Promise<void>((resolve) => {
-      this.onResolved = resolve;
-    });
-    await vscode.commands.executeCommand(`${VIEW}.focus`, { preserveFocus: true });
-    await resolved;
+  /** Shows a conversation, and leaves the focus where it is. */
+  async reveal(conversationId: string): Promise<void> {
+    this.conversations.open(conversationId);
+    await this.show();
+    this.page?.post("show", "thread");
   }
 
-  async focus(part: ChatEvents["show"] = "composer"): Promise<void> {
-    await this.reveal();
-    this.view?.show(false);
-    this.page?.post("show", part);
-  }
-
+  /** The chips arrive before the focus does, so that Enter cannot send without them. */
   async attach(attachments: ChatEvents["attach"]): Promise<void> {
-    await this.focus();
+    await this.show();
     this.page?.post("attach", attachments);
+    await this.focus();
   }
 
   resolveWebviewView(view: vscode.WebviewView): void {
@@ -100,11 +93,28 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
       page.dispose();
       if (this.view === view) this.view = this.page = undefined;
     });
-    this.onResolved?.();
+    this.resolved.fire();
   }
 
   dispose(): void {
     this.registration.dispose();
+  }
+
+  private async show(): Promise<void> {
+    if (this.view) return this.view.show(true);
+    let listener: vscode.Disposable | undefined;
+    const resolved = new Promise((resolve) => {
+      listener = this.resolved.event(resolve);
+    });
+    await vscode.commands.executeCommand(`${VIEW}.focus`, { preserveFocus: true });
+    await resolved;
+    listener?.dispose();
+  }
+
+  private async focus(part: ChatEvents["show"] = "composer"): Promise<void> {
+    await this.show();
+    this.view?.show(false);
+    this.page?.post("show", part);
   }
 
   private feed(view: vscode.WebviewView, page: Page<ChatCalls, ChatEvents>): vscode.Disposable {
@@ -139,8 +149,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
   private async choose(uri: vscode.Uri | undefined, decision: Decision): Promise<void> {
     const ref = this.proposals.refOf(uri ?? vscode.window.activeTextEditor?.document.uri);
     if (!ref) return;
-    this.conversations.open(ref.conversationId);
-    await this.reveal();
+    await this.reveal(ref.conversationId);
     this.page?.post("choose", { ref, decision });
   }
 
@@ -165,7 +174,9 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
       },
       send: (conversationId, content, attachments) => {
         const params = { conversationId, content, attachments: attachments.map(withUnsavedText) };
-        return accepted((onFrames) => server.stream("langstage/message", params, onFrames));
+        const sent = accepted((onFrames) => server.stream("langstage/message", params, onFrames));
+        conversations.sending(conversationId, sent);
+        return sent;
       },
       steer: (conversationId, content) =>
         server.request("langstage/steer", { conversationId, content }).then(
@@ -182,6 +193,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
         return into;
       },
       files: async (query) => (await server.request("langstage/files", { query, limit: 20 })).files,
+      warmFiles: () => server.warmFiles(),
       context: gather,
       openProposal: (ref) => proposals.open(ref),
       discardAmendment: (ref) => proposals.discard(ref),
@@ -189,7 +201,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
         this.offered = ref;
         void vscode.commands.executeCommand("setContext", "langstage.hasProposal", ref !== null);
       },
-      openFile: (target, line) => openFile(server.root, target, line),
+      openFile: (target, line) => openFile(server.project.root, target, line),
       copy: (text) => vscode.env.clipboard.writeText(text),
       insert: insertText,
     };

@@ -1,49 +1,19 @@
-// What the agent and the pages ask of the editor.
-import * as path from "node:path";
+// What the server asks of the editor for the agent's tools.
 import * as vscode from "vscode";
 import {
   CancellationToken,
   type LanguageClient,
   type WorkspaceMiddleware,
 } from "vscode-languageclient/node";
-import type { Diagnostic, Range, Selection, ServerRequests } from "../protocol";
-
-const isUserFile = ({ scheme }: vscode.Uri) => scheme === "file" || scheme === "untitled";
-
-/** The editor that the user means, also while the focus is in the panel, a diff or the graph. */
-export function currentEditor(): vscode.TextEditor | undefined {
-  const { activeTextEditor, visibleTextEditors } = vscode.window;
-  return [activeTextEditor, ...visibleTextEditors].find(
-    (editor) => editor && isUserFile(editor.document.uri),
-  );
-}
-
-export function toRange({ start, end }: vscode.Range): Range {
-  return {
-    start: { line: start.line, character: start.character },
-    end: { line: end.line, character: end.character },
-  };
-}
-
-export function currentSelection(): Selection | undefined {
-  const editor = currentEditor();
-  if (!editor || editor.selection.isEmpty) return undefined;
-  const { document, selection } = editor;
-  return {
-    uri: document.uri.toString(),
-    range: toRange(selection),
-    text: document.getText(selection),
-  };
-}
-
-export function diagnosticsOf(uri: vscode.Uri): Diagnostic[] {
-  return vscode.languages.getDiagnostics(uri).map(({ range, message, severity, source }) => ({
-    range: toRange(range),
-    message,
-    severity: severity + 1, // LSP counts from one
-    source,
-  }));
-}
+import type { ServerRequests } from "../../protocol";
+import {
+  currentEditor,
+  currentSelection,
+  diagnosticsOf,
+  documentOf,
+  isUserFile,
+  toRange,
+} from "./documents";
 
 export function answerEditorRequests(client: LanguageClient): void {
   function answer<M extends keyof ServerRequests>(
@@ -99,10 +69,6 @@ export function answerEditorRequests(client: LanguageClient): void {
 
 /** Saves what had no unsaved changes before the edit, so that the agent's next command sees it. */
 export const applyAndSave: WorkspaceMiddleware["handleApplyEdit"] = async (params, apply) => {
-  const documentOf = (uri: string) =>
-    vscode.workspace.textDocuments.find(
-      (open) => open.uri.toString() === vscode.Uri.parse(uri).toString(),
-    );
   const uris = (params.edit.documentChanges ?? []).flatMap((change) =>
     "textDocument" in change ? [change.textDocument.uri] : [],
   );
@@ -111,28 +77,3 @@ export const applyAndSave: WorkspaceMiddleware["handleApplyEdit"] = async (param
   if ("applied" in result && result.applied) for (const uri of clean) await documentOf(uri)?.save();
   return result;
 };
-
-/** Shows a local file at a zero-based line. `target` may be a model's text, so it is only a file. */
-export async function openFile(
-  root: string,
-  target: string,
-  line: number,
-  viewColumn?: vscode.ViewColumn,
-): Promise<void> {
-  const isUri = /^(file|untitled):/.test(target);
-  const uri = isUri ? vscode.Uri.parse(target) : vscode.Uri.file(path.resolve(root, target));
-  if (uri.authority && uri.authority !== vscode.Uri.file(root).authority) {
-    throw new Error(`${target} is on another machine.`);
-  }
-  const selection = new vscode.Range(Math.max(line, 0), 0, Math.max(line, 0), 0);
-  await vscode.commands.executeCommand("vscode.open", uri, { selection, viewColumn });
-}
-
-export async function insertText(text: string): Promise<void> {
-  const editor = currentEditor();
-  if (editor) await editor.edit((edit) => edit.replace(editor.selection, text));
-  else
-    await vscode.window.showTextDocument(
-      await vscode.workspace.openTextDocument({ content: text }),
-    );
-}

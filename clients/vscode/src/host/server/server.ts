@@ -1,30 +1,27 @@
 // Keeps one server running for the window, and speaks its protocol with types.
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync } from "node:fs";
-import * as path from "node:path";
+import { mkdirSync } from "node:fs";
 import * as vscode from "vscode";
 import { CancellationToken, ProgressType, ResponseError } from "vscode-languageclient/node";
 import {
-  type ClientSettings,
   type Frame,
   type Link,
   PROTOCOL,
   type Reason,
   type Requests,
   type Status,
-} from "../protocol";
-import type { Phase } from "../shared/bridge";
-import { messageOf } from "../shared/text";
+} from "../../protocol";
+import type { Phase } from "../../shared/bridge";
+import { messageOf } from "../../shared/text";
+import { answerEditorRequests } from "../editor/requests";
 import { Client } from "./client";
-import { answerEditorRequests } from "./editor";
-import { asTyped, findPython, inspect, planInstall, pythonEnvironments } from "./python";
+import { diagnose } from "./install";
+import type { AgentChoice, Project } from "./project";
+import { findPython, pythonEnvironments } from "./python";
 
 type Params<M extends keyof Requests> = Requests[M]["params"];
 type Result<M extends keyof Requests> = Requests[M]["result"];
 type Streamed = "langstage/message" | "langstage/decide" | "langstage/watch";
-
-/** An agent picked in the editor. It wins over the settings, and is never written to them. */
-export type AgentChoice = Pick<ClientSettings, "agentSpec" | "demo">;
 
 const CRASH_LIMIT = 5;
 const CRASH_WINDOW_MS = 180_000;
@@ -48,20 +45,24 @@ export class Server {
 
   private client?: Client;
   private clientRoot?: string;
+  private warmed?: Client;
   private starting = Promise.resolve();
   private restartQueued = false;
   private crashes: number[] = [];
   private followsPython = false;
 
-  constructor(private readonly context: vscode.ExtensionContext) {
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    readonly project: Project,
+  ) {
     context.subscriptions.push(
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.restart()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => {
-        if (this.root !== this.clientRoot || this.phase.kind === "chooseFolder")
+        if (this.project.root !== this.clientRoot || this.phase.kind === "chooseFolder")
           void this.restart();
       }),
       vscode.workspace.onDidChangeConfiguration(async (change) => {
-        const affects = (key: string) => change.affectsConfiguration(key, this.folder);
+        const affects = (key: string) => change.affectsConfiguration(key, this.project.folder);
         if (affects("langstage.agentSpec") || affects("langstage.model"))
           await this.useAgent(undefined);
         else if (affects("langstage")) await this.sendSettings();
@@ -74,40 +75,8 @@ export class Server {
     return this.phase.kind === "running";
   }
 
-  get folder(): vscode.WorkspaceFolder | undefined {
-    const folders = vscode.workspace.workspaceFolders ?? [];
-    const chosen = this.context.workspaceState.get("folder");
-    return folders.length === 1 ? folders[0] : folders.find(({ uri }) => uri.toString() === chosen);
-  }
-
-  /** The agent's workspace. A window with no folder gets an empty one, so that the demo works. */
-  get root(): string {
-    return (this.folder?.uri ?? vscode.Uri.joinPath(this.context.globalStorageUri, "empty")).fsPath;
-  }
-
-  get configuration(): vscode.WorkspaceConfiguration {
-    return vscode.workspace.getConfiguration("langstage", this.folder);
-  }
-
-  /** Whether the project plainly has an agent. Others are not told that the server is missing. */
-  get wanted(): boolean {
-    const { agentSpec, model, demo } = this.settings;
-    return (
-      Boolean(agentSpec || model || demo) || existsSync(path.join(this.root, "langstage.toml"))
-    );
-  }
-
-  get agentChoice(): AgentChoice | undefined {
-    return this.context.workspaceState.get(`agent:${this.root}`);
-  }
-
-  async useFolder(folder: vscode.WorkspaceFolder): Promise<void> {
-    await this.context.workspaceState.update("folder", folder.uri.toString());
-    await this.restart();
-  }
-
   async useAgent(choice: AgentChoice | undefined): Promise<void> {
-    await this.context.workspaceState.update(`agent:${this.root}`, choice);
+    await this.project.keepAgent(choice);
     await this.sendSettings();
   }
 
@@ -162,6 +131,13 @@ export class Server {
     await (await this.ready()).sendNotification("langstage/cancel", { conversationId });
   }
 
+  /** The first search for a file lists the whole workspace, so each server is asked early. */
+  async warmFiles(): Promise<void> {
+    if (!this.running || this.warmed === this.client) return;
+    this.warmed = this.client;
+    await this.request("langstage/files", { query: "", limit: 1 });
+  }
+
   /** Waits out a start, and throws the reason if there is no server after it. */
   async ready(): Promise<Client> {
     for (let awaited: unknown; awaited !== this.starting; ) {
@@ -175,25 +151,10 @@ export class Server {
     throw new Error("The server is being installed.");
   }
 
-  private get settings(): ClientSettings {
-    const { configuration } = this;
-    const configured = {
-      agentSpec: configuration.get("agentSpec", ""),
-      model: configuration.get("model", ""),
-    };
-    return {
-      ...(this.agentChoice ?? configured),
-      configurable: configuration.get("configurable"),
-      autoConnect: configuration.get("autoConnect"),
-      // Terminals outlive a server, and they hold this path.
-      socket: this.context.workspaceState.get(`socket:${this.root}`),
-    };
-  }
-
   private async sendSettings(): Promise<void> {
     await this.starting;
     if (!this.running) return;
-    const settings = { langstage: this.settings };
+    const settings = { langstage: this.project.settings };
     await this.client?.sendNotification("workspace/didChangeConfiguration", { settings });
   }
 
@@ -203,19 +164,20 @@ export class Server {
     this.setPhase({ kind: "starting" });
     await this.dispose();
     if (!vscode.workspace.isTrusted) return this.setPhase({ kind: "untrusted" });
-    if (!this.folder && vscode.workspace.workspaceFolders?.length) {
+    const { folder, root } = this.project;
+    if (!folder && vscode.workspace.workspaceFolders?.length) {
       return this.setPhase({ kind: "chooseFolder" });
     }
-    if (!this.folder) mkdirSync(this.root, { recursive: true });
-    this.clientRoot = this.root;
-    this.python = await findPython(this.root);
+    if (!folder) mkdirSync(root, { recursive: true });
+    this.clientRoot = root;
+    this.python = await findPython(root);
     void this.followPythonExtension();
 
     let stderr = "";
     const client: Client = new Client({
       python: this.python,
-      root: this.root,
-      settings: this.settings,
+      root,
+      settings: this.project.settings,
       log: this.log,
       onStderr: (text) => {
         stderr = (stderr + text).slice(-4000);
@@ -232,7 +194,7 @@ export class Server {
     );
     if (started && client.protocol === PROTOCOL) return this.setPhase({ kind: "running" });
     await this.dispose();
-    this.setPhase(await this.diagnose(started, stderr));
+    this.setPhase(await diagnose(this.python, root, started, stderr));
   }
 
   private listen(client: Client): void {
@@ -244,7 +206,7 @@ export class Server {
     });
     client.onNotification("langstage/link", (link: Link) => {
       this.link = link;
-      void this.context.workspaceState.update(`socket:${this.root}`, link.socket);
+      void this.project.keepSocket(link.socket);
       this.changed.fire();
     });
   }
@@ -261,38 +223,12 @@ export class Server {
     }
   }
 
-  /** Asks the interpreter why, only after a failure, so that a good start costs one process. */
-  private async diagnose(started: boolean, stderr: string): Promise<Phase> {
-    const { python, root } = this;
-    const advice = "Select another interpreter, or set langstage.pythonPath.";
-    const found = await inspect(python, root).catch(messageOf);
-    if (typeof found === "string") {
-      return {
-        kind: "stopped",
-        message: `Python could not be run as ${python}. ${advice}`,
-        detail: stderr,
-      };
-    }
-    if (!found.supported) {
-      const message = `${python} is Python ${found.version}, and the server needs 3.11 or newer. ${advice}`;
-      return { kind: "stopped", message };
-    }
-    if (found.hasServer && !started) {
-      return { kind: "stopped", message: "The server failed to start.", detail: stderr };
-    }
-    const message = started
-      ? `The langstage-lsp in ${python} speaks another protocol than this extension, which speaks version ${PROTOCOL}.`
-      : `langstage-lsp is not installed in ${python}.`;
-    const plan = await planInstall(python, root, this.context.asAbsolutePath("dist/wheel"));
-    return { kind: "missing", message, command: asTyped(plan) };
-  }
-
   private async followPythonExtension(): Promise<void> {
     if (this.followsPython) return;
     this.followsPython = true;
     const environments = await pythonEnvironments();
     const restartIfMoved = async () => {
-      if ((await findPython(this.root)) !== this.python) await this.restart();
+      if ((await findPython(this.project.root)) !== this.python) await this.restart();
     };
     environments?.onDidChangeActiveEnvironmentPath(
       restartIfMoved,

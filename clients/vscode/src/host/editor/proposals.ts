@@ -2,11 +2,17 @@
 // user can change, and approving the action then approves the changed text.
 import * as path from "node:path";
 import * as vscode from "vscode";
-import type { Decision, Frame, Proposal, TurnResult } from "../protocol";
-import { type ActionRef, type Answer, actionKey, type ChatEvents } from "../shared/bridge";
-import type { Conversations } from "./conversations";
-import type { Server } from "./server";
-import type { Storage } from "./storage";
+import type { Decision, Frame, Proposal, TurnResult } from "../../protocol";
+import {
+  type ActionRef,
+  type Answer,
+  actionKey,
+  actionKeys,
+  type ChatEvents,
+} from "../../shared/bridge";
+import type { Conversations } from "../conversations";
+import type { Server } from "../server/server";
+import type { Storage } from "../storage";
 
 const SCHEME = "langstage-proposal";
 
@@ -44,9 +50,9 @@ export class Proposals implements vscode.FileSystemProvider, vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       vscode.workspace.registerFileSystemProvider(SCHEME, this, { isCaseSensitive: true }),
       vscode.workspace.onDidChangeTextDocument(({ document }) => this.remember(document)),
-      conversations.onChange(() => {
+      conversations.onListed(() => {
         const isOver = (id: string) => (conversations.find(id)?.state ?? "idle") === "idle";
-        if (server.running) void this.close(({ conversationId }) => isOver(conversationId));
+        void this.close(({ conversationId }) => isOver(conversationId));
       }),
     );
   }
@@ -86,10 +92,7 @@ export class Proposals implements vscode.FileSystemProvider, vscode.Disposable {
     cancel?: vscode.CancellationToken,
   ): Promise<TurnResult> {
     const { amendments } = this;
-    const slots = interrupts.flatMap(({ id, action_requests }) =>
-      Array.from({ length: action_requests.length || 1 }, (_, action) => actionKey(id, action)),
-    );
-    const final = slots.map((slot, index): Decision => {
+    const final = interrupts.flatMap(actionKeys).map((slot, index): Decision => {
       const decision = decisions[index] ?? decisions[0];
       const amendment = amendments.find(({ ref }) => keyOf(ref) === slot);
       return decision.type === "approve" && amendment

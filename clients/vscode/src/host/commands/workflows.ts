@@ -1,12 +1,12 @@
 // Guided commands. The server lists the workflows and builds their command lines; this asks the
 // questions and opens the terminal.
 import * as vscode from "vscode";
-import type { CommandParams, Question } from "../protocol";
-import type { Conversations } from "./conversations";
-import { currentSelection } from "./editor";
-import { plain, showError } from "./notices";
-import type { Panel } from "./panel";
-import type { Server } from "./server";
+import type { CommandParams, Question } from "../../protocol";
+import type { Conversations } from "../conversations";
+import { currentSelection } from "../editor/documents";
+import { plain, showError } from "../notices";
+import type { Panel } from "../pages/panel";
+import type { Server } from "../server/server";
 
 const DISMISSED = Symbol("dismissed");
 const CONNECT_MS = 60_000;
@@ -54,6 +54,7 @@ export class Workflows {
     private readonly context: vscode.ExtensionContext,
     private readonly server: Server,
     private readonly conversations: Conversations,
+    private readonly panel: Panel,
   ) {
     const variables = context.environmentVariableCollection;
     variables.description =
@@ -65,12 +66,10 @@ export class Workflows {
     });
   }
 
-  commands(panel: Panel) {
+  commands() {
     const start = async (params: CommandParams) => {
       const id = await this.launch(params);
-      if (!id) return;
-      this.conversations.open(id);
-      await panel.reveal();
+      if (id) await this.panel.reveal(id);
     };
     const guide = async (
       name?: string,
@@ -97,6 +96,12 @@ export class Workflows {
         });
         if (raw) void start({ raw }).catch(showError);
       },
+      // The link can connect before the list has its run.
+      openLatestRun: async () => {
+        await this.conversations.refresh();
+        const run = this.conversations.latestRun;
+        if (run) await this.panel.commands.openConversation(run.id);
+      },
       connect: () => this.server.request("langstage/connect", {}),
       disconnect: () => this.server.request("langstage/disconnect", {}),
     };
@@ -105,13 +110,13 @@ export class Workflows {
   /** Starts a command in a terminal. Resolves to its run's conversation, if it ever has one. */
   async launch(params: CommandParams): Promise<string | undefined> {
     const { server, conversations } = this;
-    const model = server.configuration.get("defaultModel", "") || undefined;
+    const model = server.project.configuration.get("defaultModel", "") || undefined;
     const { argv, cwd } = await server.request("langstage/command", { ...params, model });
     const before = new Set(conversations.list.map(({ id }) => id));
     // The editor expands ${…} in a terminal's arguments, and one may be a ticket's text.
     const quoted = argv.map((word) => word.replace(/[$%]/g, encodeURIComponent));
     const terminal = vscode.window.createTerminal({
-      name: `LangStage: ${params.name ?? "run"}`,
+      name: `${params.name ?? "run"} (LangStage)`,
       shellPath: server.python,
       shellArgs: ["-P", this.context.asAbsolutePath("media/hold.py"), ...quoted],
       cwd,
@@ -137,21 +142,18 @@ export class Workflows {
     name: string | undefined,
     prefill: Record<string, string | undefined>,
   ): Promise<CommandParams | undefined> {
-    const { workflows } = await this.server.request("langstage/workflows", {});
-    const items = workflows.map((each) => ({
-      label: each.title,
-      description: each.name,
-      detail: each.description,
-      each,
-    }));
+    const listed = this.server.request("langstage/workflows", {}).then(({ workflows }) =>
+      workflows.map((each) => ({
+        ...each,
+        label: each.title,
+        description: each.name,
+        detail: each.description,
+      })),
+    );
+    const options = { placeHolder: "The workflow to run", matchOnDescription: true };
     const workflow = name
-      ? workflows.find((each) => each.name === name)
-      : (
-          await vscode.window.showQuickPick(items, {
-            placeHolder: "The workflow to run",
-            matchOnDescription: true,
-          })
-        )?.each;
+      ? (await listed).find((each) => each.name === name)
+      : await vscode.window.showQuickPick(listed, options);
     if (!workflow) return undefined;
     const answers: Record<string, unknown> = {};
     for (const [index, question] of workflow.parameters.entries()) {

@@ -1,8 +1,8 @@
 // Loads one of our pages into a webview, and carries its calls and events.
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { Call } from "../shared/bridge";
-import { messageOf } from "../shared/text";
+import type { Call } from "../../shared/bridge";
+import { messageOf } from "../../shared/text";
 
 export type Handlers<Calls> = {
   [Name in keyof Calls]: Calls[Name] extends (...args: infer Args) => infer Result

@@ -1,22 +1,21 @@
-// `@langstage` in the editor's own chat view, where it has one.
+// Carries out one request to `@langstage`: a message, a decision, or following a terminal run.
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { Attachment, Decision, Frame, Interrupt } from "../protocol";
-import type { Answer } from "../shared/bridge";
-import { fileAttachment } from "../shared/context";
-import { pendingAfter } from "../shared/pending";
-import { isRecord, messageOf } from "../shared/text";
-import { withUnsavedText } from "./attachments";
-import { literal } from "./chatMarkdown";
-import { ChatReply, type Click } from "./chatReply";
-import type { Conversations } from "./conversations";
-import { toRange } from "./editor";
-import type { Proposals } from "./proposals";
-import { reasonOf, type Server } from "./server";
-import type { Workflows } from "./workflows";
+import type { Attachment, Decision, Frame, Interrupt } from "../../protocol";
+import type { Answer } from "../../shared/bridge";
+import { pendingAfter } from "../../shared/pending";
+import { isRecord, messageOf } from "../../shared/text";
+import type { Workflows } from "../commands/workflows";
+import type { Conversations } from "../conversations";
+import { fileAttachment, withUnsavedText } from "../editor/attachments";
+import { toRange } from "../editor/documents";
+import type { Proposals } from "../editor/proposals";
+import { reasonOf, type Server } from "../server/server";
+import { literal } from "./markdown";
+import { ChatReply } from "./reply";
 
 /** What a chat remembers, in the metadata of each of its responses. */
-interface Chat {
+export interface Chat {
   conversationId: string;
   /** The terminal run that the chat is following. */
   runId?: string;
@@ -24,7 +23,7 @@ interface Chat {
   shown: string[];
 }
 
-interface Services {
+export interface Services {
   server: Server;
   conversations: Conversations;
   proposals: Proposals;
@@ -61,8 +60,7 @@ async function attachmentsOf({ references }: vscode.ChatRequest): Promise<Attach
   const attachments: Attachment[] = [];
   for (const { id, value } of references) {
     if (/^vscode\.(implicit|prompt|instructions)/.test(id)) continue;
-    if (value instanceof vscode.Uri)
-      attachments.push(withUnsavedText(fileAttachment(value.toString())));
+    if (value instanceof vscode.Uri) attachments.push(withUnsavedText(fileAttachment(value)));
     if (value instanceof vscode.Location) {
       const document = await vscode.workspace.openTextDocument(value.uri);
       attachments.push({
@@ -76,18 +74,17 @@ async function attachmentsOf({ references }: vscode.ChatRequest): Promise<Attach
   return attachments;
 }
 
-async function pendingIn(server: Server, conversationId: string): Promise<Interrupt[]> {
+export async function pendingIn(server: Server, conversationId: string): Promise<Interrupt[]> {
   const { frames } = await server.request("langstage/watch", { conversationId });
   return (frames ?? []).reduce(pendingAfter, []);
 }
 
-/** One request in one chat. */
-class Exchange {
+export class Exchange {
   private reply?: ChatReply;
 
   constructor(
     private readonly services: Services,
-    readonly chat: Chat,
+    private readonly chat: Chat,
     private readonly out: vscode.ChatResponseStream,
     private readonly cancel: vscode.CancellationToken,
   ) {}
@@ -220,48 +217,4 @@ class Exchange {
       watch.cancel();
     }
   }
-}
-
-export function registerParticipant(
-  context: vscode.ExtensionContext,
-  server: Server,
-  conversations: Conversations,
-  proposals: Proposals,
-  workflows: Workflows,
-) {
-  const handler: vscode.ChatRequestHandler = async (request, { history }, out, cancel) => {
-    const earlier = history.map((turn) =>
-      "result" in turn ? turn.result.metadata?.langstage : undefined,
-    );
-    const chat: Chat = { conversationId: randomUUID(), shown: [], ...earlier.findLast(Boolean) };
-    try {
-      await new Exchange({ server, conversations, proposals, workflows }, chat, out, cancel).handle(
-        request,
-      );
-    } catch (error) {
-      out.markdown(literal(messageOf(error)));
-      out.button({ title: "Open the Panel", command: "langstage.openPanel" });
-    }
-    return { metadata: { langstage: chat } };
-  };
-
-  // Cursor and some other editors have no chat API.
-  const participant = vscode.chat?.createChatParticipant?.("langstage.participant", handler);
-  if (participant) {
-    participant.iconPath = vscode.Uri.joinPath(context.extensionUri, "media/icon.png");
-    context.subscriptions.push(participant);
-  }
-
-  return {
-    /** Old responses keep their buttons, and one of those must not answer a newer question. */
-    async chatClick({ conversationId, interruptIds, query, partial }: Click) {
-      const pending = (await pendingIn(server, conversationId)).map(({ id }) => id);
-      if (!interruptIds.every((id) => pending.includes(id)))
-        throw new Error("That has already been answered.");
-      await vscode.commands.executeCommand("workbench.action.chat.open", {
-        query: `@langstage ${query}`,
-        isPartialQuery: partial,
-      });
-    },
-  };
 }

@@ -1,17 +1,16 @@
 // Switching among a project's agents.
 import * as vscode from "vscode";
-import type { Conversations } from "./conversations";
-import type { Panel } from "./panel";
-import type { AgentChoice, Server } from "./server";
+import type { Panel } from "../pages/panel";
+import type { AgentChoice } from "../server/project";
+import type { Server } from "../server/server";
 
 type Item = vscode.QuickPickItem & { choice?: AgentChoice; ask?: boolean };
 
-export function agentCommands(server: Server, conversations: Conversations, panel: Panel) {
+export function agentCommands(server: Server, panel: Panel) {
   async function use(choice: AgentChoice | undefined): Promise<void> {
     await server.ready();
     await server.useAgent(choice);
-    conversations.openNew();
-    await panel.focus();
+    await panel.commands.newConversation();
   }
 
   async function items(): Promise<Item[]> {
@@ -41,7 +40,7 @@ export function agentCommands(server: Server, conversations: Conversations, pane
     },
     async switchAgent() {
       const options = { placeHolder: "The agent to chat with", matchOnDescription: true };
-      const item = await vscode.window.showQuickPick(await items(), options);
+      const item = await vscode.window.showQuickPick(items(), options);
       if (!item?.ask) return item && use(item.choice);
       const agentSpec = await vscode.window.showInputBox({
         prompt: "The agent, as path/to/agent.py:graph or module:graph",

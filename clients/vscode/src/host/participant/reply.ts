@@ -1,10 +1,10 @@
 // Draws frames into a response of the editor's own chat view.
 import type * as vscode from "vscode";
-import type { Frame, Interrupt, Verb } from "../protocol";
-import { actionRef } from "../shared/bridge";
-import { pendingAfter } from "../shared/pending";
-import { duration, gist, oneLine, pretty, tokens } from "../shared/text";
-import { fenced, ImageGuard, literal } from "./chatMarkdown";
+import type { Frame, Interrupt, Verb } from "../../protocol";
+import { actionRef } from "../../shared/bridge";
+import { pendingAfter } from "../../shared/pending";
+import { duration, gist, oneLine, pretty, tokens } from "../../shared/text";
+import { fenced, ImageGuard, literal } from "./markdown";
 
 /** A click on a decision button. `query` is what it puts in the chat's input. */
 export interface Click {

@@ -1,9 +1,9 @@
 // Getting a server to run: installing it, choosing its folder, and its log.
-
 import * as vscode from "vscode";
-import { plain } from "./notices";
-import { findPython, planInstall } from "./python";
-import type { Server } from "./server";
+import { plain } from "../notices";
+import { planInstall } from "../server/install";
+import { findPython } from "../server/python";
+import type { Server } from "../server/server";
 
 export function setupCommands(context: vscode.ExtensionContext, server: Server) {
   async function installServer(): Promise<void> {
@@ -11,19 +11,15 @@ export function setupCommands(context: vscode.ExtensionContext, server: Server) 
     const { kind } = server.phase;
     if (kind === "installing") return;
     if (kind === "untrusted" || kind === "chooseFolder") await server.ready();
-    const plan = await planInstall(
-      server.python,
-      server.root,
-      context.asAbsolutePath("dist/wheel"),
-    );
     server.setPhase({ kind: "installing" });
     try {
+      const plan = await planInstall(server.python, server.project.root);
       for (const step of plan.steps) {
         if ((await runTask(step, server)) !== 0)
           throw new Error("The install failed. Its terminal says why.");
       }
-      if ((await findPython(server.root)) !== plan.target) {
-        await server.configuration.update("pythonPath", plan.target);
+      if ((await findPython(server.project.root)) !== plan.target) {
+        await server.project.configuration.update("pythonPath", plan.target);
       }
     } finally {
       await server.restart();
@@ -34,7 +30,7 @@ export function setupCommands(context: vscode.ExtensionContext, server: Server) 
   server.onChange(async () => {
     const { phase } = server;
     if (phase.kind !== "missing" || context.workspaceState.get("offered") === phase.message) return;
-    if (!server.wanted) return;
+    if (!server.project.wanted) return;
     void context.workspaceState.update("offered", phase.message);
     const choice = await vscode.window.showWarningMessage(
       plain(phase.message),
@@ -58,7 +54,9 @@ export function setupCommands(context: vscode.ExtensionContext, server: Server) 
       const folder = await vscode.window.showWorkspaceFolderPick({
         placeHolder: "The folder whose agent to run",
       });
-      if (folder) await server.useFolder(folder);
+      if (!folder) return;
+      await server.project.keepFolder(folder);
+      await server.restart();
     },
   };
 }
@@ -68,8 +66,8 @@ async function runTask(
   server: Server,
 ): Promise<number | undefined> {
   const name = "Install the server";
-  const process = new vscode.ProcessExecution(program, args, { cwd: server.root });
-  const scope = server.folder ?? vscode.TaskScope.Workspace;
+  const process = new vscode.ProcessExecution(program, args, { cwd: server.project.root });
+  const scope = server.project.folder ?? vscode.TaskScope.Workspace;
   const task = new vscode.Task({ type: "process" }, scope, name, "LangStage", process);
   const listeners: vscode.Disposable[] = [];
   try {
