@@ -1,175 +1,181 @@
 """Times the Neovim plugin in a real Neovim, with a screen attached, against the real server.
 
-Run: python benchmarks/neovim.py
+Run: python -m benchmarks.neovim [part ...]
 """
 
 import re
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "clients/neovim/tests"))
-from editor import PLUGIN, Editor, environment, nvim_path
+from clients.neovim.tests.editor import REPO, Editor, environment, nvim_path
 
-TOKENS = 20_000
-TURNS = 1_000
+RUNS = 3
 
-AGENT = r'''
-import asyncio
-import itertools
-
-from langchain.agents import create_agent
-from langchain_core.messages import AIMessage
-
-from tests.agents.scripted import Scripted, call
-
-SECTION = """## A heading
-
-Some **bold** prose with `code` and a [link](https://example.com), long enough to wrap in a narrow
-split, as a model writes it.
-
-- one item
-- another item
-
-```python
-def double(number):
-    return number * 2
-```
-
-"""
-
-
-def look(path: str) -> str:
-    """Reads a file."""
-    return "a line of the file\n" * 5
-
-
-def reply(messages):
-    last = messages[-1]
-    if last.type == "tool":
-        return SECTION
-    shape, count, *_ = last.text.split()
-    if shape == "markdown":
-        return SECTION * (int(count) // len(SECTION.split()) + 1)
-    if shape == "paragraph":
-        return "word " * int(count)
-    return AIMessage("", tool_calls=[call("look", f"call{next(ids)}", path="a.py")])
-
-
-ids = itertools.count()
-
-
-class Paced(Scripted):
-    """Sends up to 4,000 tokens a second, unless the message asks for all of them at once."""
-
-    async def _astream(self, messages, *args, **kwargs):
-        count = itertools.count(1)
-        async for chunk in super()._astream(messages, *args, **kwargs):
-            yield chunk
-            if next(count) % 20 == 0 and "streamed" in messages[-1].text:
-                await asyncio.sleep(0.005)
-
-
-graph = create_agent(Paced(reply=reply), [look])
-'''
-
-# A timer that is due every millisecond. The main loop was busy for as long as it is late. CPU time
-# is taken too, because on a loaded machine the clock also counts waiting for a core.
+# A timer that is due every millisecond. The main loop was busy for as long as it is late.
 WATCH_LOOP = """
-local function cpu()
-  local usage = vim.uv.getrusage()
-  return (usage.utime.sec + usage.stime.sec) * 1e3 + (usage.utime.usec + usage.stime.usec) / 1e3
-end
-local clock, used = vim.uv.hrtime() / 1e6, cpu()
-_G.worst, _G.timer = { 0, 0 }, vim.uv.new_timer()
+local last = vim.uv.hrtime()
+_G.events, _G.longest, _G.timer = {}, 0, vim.uv.new_timer()
 _G.timer:start(1, 1, vim.schedule_wrap(function()
-  local now, spent = vim.uv.hrtime() / 1e6, cpu()
-  _G.worst = { math.max(_G.worst[1], now - clock), math.max(_G.worst[2], spent - used) }
-  clock, used = now, spent
+  _G.longest, last = math.max(_G.longest, vim.uv.hrtime() - last), vim.uv.hrtime()
 end))
 """
-
-TURNS_ENDED = """
-return #vim.tbl_filter(function(event) return event[1] == "LangStageTurnEnd" end, _G.events)
+CHAT_ENDS_WITH = """
+local lines = vim.api.nvim_buf_get_lines(vim.fn.bufnr("langstage://chat"), -6, -1, false)
+local text = table.concat(lines)
+return text:find(..., 1, true) and not text:find("Working")
 """
+ALL_DRAWN = 'return not next(require("langstage.ui.panel").conversation.transcript.dirty)'
+TURN_ENDED = 'return vim.iter(_G.events):any(function(e) return e[1] == "LangStageTurnEnd" end)'
 
 
-def start(root, home):
-    editor = Editor(root, home)
+def timed(editor, act, *conditions):
+    """Milliseconds until the conditions hold and are on the screen, and the longest block."""
+    editor.lua(WATCH_LOOP)
+    began = time.perf_counter()
+    act()
+    for condition in conditions:
+        editor.until(partial(editor.lua, *condition), pause=0.002)
+    editor.nvim.command("redraw")
+    took = time.perf_counter() - began
+    time.sleep(0.05)  # for the timer to come due once more
+    return took * 1e3, editor.lua("_G.timer:close(); return _G.longest") / 1e6
+
+
+def turn(editor, command, ending="FINIS"):
+    return timed(editor, lambda: editor.run(command), [TURN_ENDED], [CHAT_ENDS_WITH, ending])
+
+
+def report(name, samples):
+    took, longest = map(statistics.median, zip(*samples, strict=True))
+    print(f"| {name} | {took:,.0f} ms | {longest:,.0f} ms |", flush=True)
+
+
+@contextmanager
+def start(root):
+    editor = Editor(root, root.parent / "home")
+    try:
+        yield blank(editor)
+    finally:
+        editor.quit()
+
+
+def blank(editor):
     editor.run("new")
     editor.sees("Write to your agent")
     return editor
 
 
-def take_turn(editor, message):
-    editor.lua("_G.events = {}")
-    editor.run(f"send {message}")
-    editor.until(lambda: editor.lua(TURNS_ENDED))
+def store(root, lines):
+    """Fills the workspace from the terminal, which is quicker."""
+    repl = [sys.executable, "-m", "langstage_lsp", "--repl"]
+    options = {"cwd": root, "env": environment(root.parent / "home"), "capture_output": True}
+    subprocess.run(repl, input="\n".join(lines).encode(), check=True, **options)
 
 
-def stream(root, home, shape, pace):
-    editor = start(root, home)
-    editor.lua(WATCH_LOOP)
-    take_turn(editor, f"{shape} {TOKENS} {pace}")
-    time.sleep(0.2)
-    clock, cpu = editor.lua("_G.timer:close(); return _G.worst")
-    assert len(editor.chat().split()) >= TOKENS
-    editor.quit()
-    print(f"{TOKENS:,} tokens, {shape}, {pace}: longest block {clock:.1f} ms ({cpu:.1f} ms of CPU)")
+def replies(root):
+    messages = {
+        f"20,000 tokens of {shape}, {pace}": f"{shape} 20000 {pace}"
+        for shape in ("markdown", "paragraph")
+        for pace in ("streamed", "at once")
+    }
+    messages |= {f"A tool result of {size} MB": f"fetch {size * 10**6}" for size in (1, 10)}
+    messages |= {f"{size:,} tool calls in a turn": f"calls {size}" for size in (100, 1_000)}
+    with start(root) as editor:
+        for name, message in messages.items():
+            report(name, [turn(blank(editor), f"send {message}") for _ in range(RUNS)])
 
 
-def open_long(root, home):
-    editor = start(root, home)
-    for turn in range(TURNS):
-        take_turn(editor, f"turn {turn}")
-    editor.quit()
-    times = []
-    for _ in range(5):
-        editor = start(root, home)
-        editor.run("switch turn 0")
-        editor.question()
-        began = time.perf_counter()
-        editor.answer(1)
-        buffer = editor.nvim.buffers[editor.buffer("chat")]
-        while len(buffer) < TURNS:
-            time.sleep(0.002)
-        editor.nvim.command("redraw")
-        times.append(time.perf_counter() - began)
-        assert editor.chat().count("✓ look") == TURNS
-        lines = len(buffer)
-        editor.quit()
-    median = statistics.median(times) * 1000
-    print(f"opening {TURNS:,} turns with a tool call each ({lines:,} lines): {median:.0f} ms")
+def history(root):
+    for size in (200, 2_000):
+        store(root, [f"calls 1 of {size}."] * size)
+        end, retrying = [CHAT_ENDS_WITH, "FINIS"], []
+        for how_far, conditions in {"their end": [end], "all": [end, [ALL_DRAWN]]}.items():
+            opening = []
+            for _ in range(RUNS):
+                with start(root) as editor:
+                    editor.run(f"switch of {size}.")
+                    editor.question()
+                    opening.append(timed(editor, partial(editor.answer, 1), *conditions))
+                    editor.until(partial(editor.lua, ALL_DRAWN))
+                    retrying.append(turn(editor, "retry"))
+                    assert editor.chat().count("✓ fetch") == size
+            report(f"Open {size:,} turns with a tool call each, and draw {how_far}", opening)
+        report(f"Retry the last of {size:,} turns", retrying)
 
 
-def start_up(home):
+def picker(root):
+    for size, more in ((100, 100), (1_000, 900)):
+        store(root, ["paragraph 1", ":new"] * more)
+        with start(root) as editor:
+            samples = []
+            for _ in range(RUNS):
+                shown = ["return _G.asked ~= nil"]
+                samples.append(timed(editor, partial(editor.run, "switch"), shown))
+                assert len(editor.question()["labels"]) == size
+                editor.answer(None)
+            report(f"The picker, with {size:,} conversations", samples)
+
+
+def diffs(root):
+    for size in (2_000, 20_000):
+        (root / "values.txt").write_text("".join(f"value_{n} = {n}\n" for n in range(size)))
+        card, view = [], []
+        with start(root) as editor:
+            for _ in range(RUNS):
+                card.append(turn(blank(editor), f"send rewrite {size}", "approve"))
+                view.append(timed(editor, partial(editor.run, "diff"), ["return vim.wo.diff"]))
+                editor.keys(":quit!<CR>")
+                editor.until(lambda: len(editor.nvim.tabpages) == 1)
+        report(f"An approval that changes every other line of {size:,}", card)
+        report(f"Its diff view, with {size:,} lines", view)
+
+
+def files(root):
+    for size in (5_000, 50_000):
+        for number in range(size):
+            (root / str(number // 100)).mkdir(exist_ok=True)
+            (root / str(number // 100) / f"file_{number}.txt").touch()
+        samples = []
+        for _ in range(RUNS):
+            with start(root) as editor:
+                time.sleep(1)  # the user types a few words first
+                menu = ["return vim.fn.pumvisible() == 1"]
+                samples.append(timed(editor, partial(editor.keys, "@file_42"), menu))
+                editor.keys("<C-e><C-u>")
+        report(f"The first `@` completion, with {size:,} files", samples)
+
+
+def start_up(root):
     times = []
     for run in range(21):
-        log = home / f"start-up-{run}.log"
-        plugin = ["-u", "NORC", "--cmd", f"set rtp^={PLUGIN.parents[1]}"]
+        log = root / f"start-up-{run}.log"
+        plugin = ["-u", "NORC", "--cmd", f"set rtp^={REPO}"]
         command = [nvim_path(), "--headless", "-i", "NONE", *plugin, "--startuptime", log, "+quit"]
-        subprocess.run(command, env=environment(home), check=True)
+        subprocess.run(command, env=environment(root.parent / "home"), check=True)
         found = re.findall(r"([\d.]+) +[\d.]+: sourcing .*plugin/langstage.lua", log.read_text())
         times.append(sum(map(float, found)))
     assert min(times) > 0
-    print(f"added to start-up: {statistics.median(times):.2f} ms")
+    print(f"| Added to start-up | {statistics.median(times):.2f} ms | |")
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder:
-        root, home = Path(folder).resolve() / "project", Path(folder) / "home"
-        root.mkdir()
-        home.mkdir()
-        (root / "agent.py").write_text(AGENT)
-        (root / "langstage.toml").write_text('[agent]\nspec = "agent.py:graph"\n')
-        start_up(home)
-        for shape in ("markdown", "paragraph"):
-            for pace in ("streamed", "at once"):
-                stream(root, home, shape, pace)
-        open_long(root, home)
+    parts = {part.__name__: part for part in (replies, history, picker, diffs, files, start_up)}
+    print("| Median | Until it is shown | Longest block of the main loop |")
+    print("| --- | --- | --- |")
+    for name in sys.argv[1:] or parts:
+        with tempfile.TemporaryDirectory() as folder:
+            root = Path(folder).resolve() / "project"
+            root.mkdir()
+            shutil.copy(REPO / "benchmarks/agents/for_neovim.py", root / "agent.py")
+            (root / "langstage.toml").write_text('[agent]\nspec = "agent.py:graph"\n')
+            parts[name](root)
 
 
 if __name__ == "__main__":
