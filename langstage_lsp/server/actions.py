@@ -1,22 +1,20 @@
 """Code actions and code lenses, gathered from every feature that has some."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
 
 from lsprotocol import types
 
 from langstage_lsp.server.app import Server
-from langstage_lsp.server.documents import Document, documents_of
+from langstage_lsp.server.open_documents import Document, Documents
 from langstage_lsp.server.ranges import start_of
 
 
 class Actions:
     """`offers` give the code actions for a request, and `lenses` the code lenses of a document."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, documents: Documents) -> None:
         self.offers: list[Callable[[types.CodeActionParams], Iterable[types.Command]]] = []
         self.lenses: list[Callable[[Document], Iterable[tuple[int, types.Command]]]] = []
-        documents = documents_of(server)
 
         @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
         def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
@@ -33,9 +31,3 @@ class Actions:
             document = documents.open.get(params.text_document.uri)
             found = [pair for lens in self.lenses if document for pair in lens(document)]
             return [types.CodeLens(start_of(line), command) for line, command in found]
-
-
-@cache
-def actions_of(server: Server) -> Actions:
-    """Every feature gets the same one. Call it while registering."""
-    return Actions(server)

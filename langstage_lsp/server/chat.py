@@ -3,11 +3,11 @@
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
-from functools import partial
 
 from lsprotocol import types
 
 from langstage_lsp.conversations.host import Host
+from langstage_lsp.conversations.proposals import proposal
 from langstage_lsp.conversations.watchers import Sink
 from langstage_lsp.protocol import agents
 from langstage_lsp.protocol import params as p
@@ -15,16 +15,11 @@ from langstage_lsp.protocol.frames import Frame, Outcome, ToolStart, TurnEnd, Tu
 from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.runs.editor_side.recent import Runs
 from langstage_lsp.server.app import Server
-from langstage_lsp.server.runs.link import dialler_of
 
 
-def owner_of(server: Server, conversation: str) -> Host | Runs:
-    runs = dialler_of(server).runs
-    return runs if conversation in runs else server.host
-
-
-def register(server: Server) -> None:
-    runs, owner = dialler_of(server).runs, partial(owner_of, server)
+def register(server: Server, runs: Runs) -> None:
+    def owner(id: str) -> Host | Runs:
+        return runs if id in runs else server.host
 
     def stored(id: str) -> Host:
         if id in runs:
@@ -49,6 +44,11 @@ def register(server: Server) -> None:
     async def cancel(params: p.ConversationParams) -> None:
         with contextlib.suppress(Refusal):  # a notification has no answer to put it in
             await owner(params.conversation_id).cancel(params.conversation_id)
+
+    @server.feature("langstage/proposal")
+    def proposed(params: p.ProposalParams) -> p.Proposal:
+        pending = owner(params.conversation_id).questions(params.conversation_id)
+        return proposal(pending, params.interrupt_id, params.action)
 
     @server.feature("langstage/steer")
     def steer(params: p.SteerParams) -> None:

@@ -1,7 +1,6 @@
 """The one publisher of diagnostics. LSP replaces a file's whole list, so sources are merged."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 
 from lsprotocol import types
 
@@ -25,8 +24,3 @@ class Diagnostics:
                 self._server.text_document_publish_diagnostics(
                     types.PublishDiagnosticsParams(uri, merged)
                 )
-
-
-@cache
-def diagnostics_of(server: Server) -> Diagnostics:
-    return Diagnostics(server)

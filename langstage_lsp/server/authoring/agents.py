@@ -12,16 +12,14 @@ from langstage_lsp.protocol import places
 from langstage_lsp.protocol.codec import unstructure
 from langstage_lsp.protocol.inputs import Attachment
 from langstage_lsp.protocol.params import AgentsResult, Empty
-from langstage_lsp.server.actions import actions_of
+from langstage_lsp.server.actions import Actions
 from langstage_lsp.server.app import Server
-from langstage_lsp.server.documents import Document, documents_of
+from langstage_lsp.server.open_documents import Document, Documents
 
 _TITLE_LENGTH = 50
 
 
-def register(server: Server) -> None:
-    documents = documents_of(server)
-
+def register(server: Server, documents: Documents, actions: Actions) -> None:
     def command(title: str, name: str, argument: object) -> types.Command:
         """Our own clients carry these out themselves. For the rest the chat document does."""
         owner = "langstage" if server.offer is not None else "langstage.document"
@@ -43,8 +41,8 @@ def register(server: Server) -> None:
         if server.offer is None and uri in documents.open:  # Helix and Eglot have no code lenses
             yield from (lens for line, lens in lenses(documents.open[uri]) if line in lines)
 
-    actions_of(server).lenses.append(lenses)
-    actions_of(server).offers.append(offers)
+    actions.lenses.append(lenses)
+    actions.offers.append(offers)
 
     @server.feature("langstage/agents")
     async def agents(_: Empty) -> AgentsResult:

@@ -13,8 +13,8 @@ from langstage_lsp.authoring.specs import locate
 from langstage_lsp.config.langstage_toml import FILE_NAME, KEYS
 from langstage_lsp.server.app import Server
 from langstage_lsp.server.authoring.marks import error_on, text_of
-from langstage_lsp.server.diagnostics import diagnostics_of
-from langstage_lsp.server.documents import Document, documents_of
+from langstage_lsp.server.diagnostics import Diagnostics
+from langstage_lsp.server.open_documents import Document, Documents
 from langstage_lsp.server.ranges import span, start_of
 
 Kind = types.CompletionItemKind
@@ -33,9 +33,7 @@ class _Cursor:
         return span(self.document, self.number, *columns) if columns and inside else None
 
 
-def register(server: Server) -> None:
-    documents = documents_of(server)
-
+def register(server: Server, documents: Documents, diagnostics: Diagnostics) -> None:
     def cursor(params: Params) -> _Cursor | None:
         document = documents.open.get(params.text_document.uri)
         path = _toml_path(document) if document else None
@@ -48,10 +46,10 @@ def register(server: Server) -> None:
             paths.add(server.host.agent.home / FILE_NAME)
         found = {}
         for path in filter(lambda path: documents.at(path) or os.path.isfile(path), paths):
-            uri, text = text_of(server, path)
+            uri, text = text_of(documents, path)
             problems = toml.problems(text.text, path)
             found[uri] = [error_on(text, (p.line or 1) - 1, p.problem) for p in problems]
-        diagnostics_of(server).replace(FILE_NAME, found)
+        diagnostics.replace(FILE_NAME, found)
 
     def on_document(document: Document) -> None:
         if _toml_path(document):

@@ -9,17 +9,18 @@ from langstage_lsp.protocol.agents import Failure, Status
 from langstage_lsp.protocol.frames import Error
 from langstage_lsp.server.app import Server
 from langstage_lsp.server.authoring.marks import error_on, text_of
-from langstage_lsp.server.diagnostics import diagnostics_of
+from langstage_lsp.server.diagnostics import Diagnostics
+from langstage_lsp.server.open_documents import Documents
 
 
-def register(server: Server) -> None:
+def register(server: Server, documents: Documents, diagnostics: Diagnostics) -> None:
     def show(place: tuple[Path, int] | None, message: str = "") -> None:
         found = {}
         if place:
             path, line = place
-            uri, text = text_of(server, path)
+            uri, text = text_of(documents, path)
             found[uri] = [error_on(text, line, message.removeprefix(f"{path}:{line + 1}: "))]
-        diagnostics_of(server).replace("agent", found)
+        diagnostics.replace("agent", found)
 
     def blamed(failure: Failure, spec: str | None) -> tuple[Path, int] | None:
         """With no traceback, what the spec names is at fault: it is not a graph, say."""

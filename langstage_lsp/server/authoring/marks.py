@@ -5,15 +5,13 @@ from pathlib import Path
 from lsprotocol import types
 
 from langstage_lsp.authoring.agents import source_of
-from langstage_lsp.server.app import Server
-from langstage_lsp.server.documents import documents_of
+from langstage_lsp.server.open_documents import Documents
 from langstage_lsp.server.ranges import span
 from langstage_lsp.workspace.text import Text
 
 
-def text_of(server: Server, path: Path) -> tuple[str, Text]:
+def text_of(documents: Documents, path: Path) -> tuple[str, Text]:
     """The file's URI and text, as the editor has them if it does."""
-    documents = documents_of(server)
     if document := documents.at(path.resolve()):
         return document.uri, document
     return documents.uri_of(path), Text(source_of(path), documents.encoding)

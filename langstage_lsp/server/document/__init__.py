@@ -6,21 +6,21 @@ from lsprotocol import types
 
 from langstage_lsp.document import layout
 from langstage_lsp.protocol.params import Summary
-from langstage_lsp.server.actions import actions_of
+from langstage_lsp.server.actions import Actions
 from langstage_lsp.server.app import Server
 from langstage_lsp.server.document import commands, menu
 from langstage_lsp.server.document.chats import Chats
 from langstage_lsp.server.document.window import Window
-from langstage_lsp.server.documents import Document
+from langstage_lsp.server.open_documents import Document, Documents
 
 _RECENT = 5
 _MOST = 500
 
 
-def register(server: Server) -> None:
+def register(server: Server, documents: Documents, actions: Actions) -> None:
     window = Window(server)
-    chats = Chats(server, window)
-    commands.register(server, chats, window)
+    chats = Chats(server, documents, window)
+    commands.register(server, documents, chats, window)
 
     def own_actions(uri: str) -> Iterator[types.Command]:
         if (chat := chats.open.get(uri)) and not chat.deleted:
@@ -46,5 +46,5 @@ def register(server: Server) -> None:
             for command in [*own_actions(document.uri), menu.command("Open conversation", "pick")]:
                 yield line, command
 
-    actions_of(server).offers.append(offers)
-    actions_of(server).lenses.append(lenses)
+    actions.offers.append(offers)
+    actions.lenses.append(lenses)

@@ -15,7 +15,7 @@ from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.server.app import Server
 from langstage_lsp.server.document.mirror import Mirror
 from langstage_lsp.server.document.window import Window
-from langstage_lsp.server.documents import Document
+from langstage_lsp.server.open_documents import Document
 
 
 class Chat:

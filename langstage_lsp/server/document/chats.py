@@ -14,7 +14,7 @@ from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.server.app import Server
 from langstage_lsp.server.document.chat import Chat
 from langstage_lsp.server.document.window import Window
-from langstage_lsp.server.documents import Document, documents_of
+from langstage_lsp.server.open_documents import Document, Documents
 from langstage_lsp.server.ranges import between
 from langstage_lsp.workspace.text import Text
 
@@ -22,13 +22,13 @@ from langstage_lsp.workspace.text import Text
 class Chats:
     """Nothing here runs the agent. `open` is by URI, and the one last typed in comes last."""
 
-    def __init__(self, server: Server, window: Window) -> None:
+    def __init__(self, server: Server, documents: Documents, window: Window) -> None:
         self.open: dict[str, Chat] = {}
         self._server = server
+        self._documents = documents
         self._window = window
         self._unsent: dict[str, str | None] = {}  # new chats, with the agent that each is for
         self._switched: tuple[ClientSettings, ClientSettings] | None = None
-        documents = documents_of(server)
         documents.opened.connect(self._opened)
         documents.changed.connect(self._changed)
         documents.closed.connect(self._closed)
@@ -59,7 +59,7 @@ class Chats:
                 history.add(self._server.host.transcript(conversation))
             uri = files.chat_path(self._state, conversation).as_uri()
             text = files.write(self._state, conversation, history.text, draft)
-        end = between(Text(text, documents_of(self._server).encoding), len(text), len(text))
+        end = between(Text(text, self._documents.encoding), len(text), len(text))
         await self._window.show(uri, end)
 
     def use_agent_of(self, chat: Chat) -> None:

@@ -19,7 +19,7 @@ from langstage_lsp.server.app import Server
 from langstage_lsp.server.document.chats import Chats
 from langstage_lsp.server.document.menu import PREFIX
 from langstage_lsp.server.document.window import Window
-from langstage_lsp.server.documents import documents_of
+from langstage_lsp.server.open_documents import Documents
 from langstage_lsp.workspace.diagnostics import describe
 from langstage_lsp.workspace.tree import Tree
 
@@ -30,7 +30,7 @@ _PICKED_FROM = 20
 _QUOTED_LINES = 20
 
 
-def register(server: Server, chats: Chats, window: Window) -> None:
+def register(server: Server, documents: Documents, chats: Chats, window: Window) -> None:
     def command(name: str) -> Callable[[Handler], None]:
         return lambda handler: _add(server, window, PREFIX + name, handler)
 
@@ -76,7 +76,7 @@ def register(server: Server, chats: Chats, window: Window) -> None:
     @command("attach")
     async def attach(attachment: Attachment) -> None:
         """Into the draft, where the user sees it and can add a question."""
-        text = _described(server, attachment)
+        text = _described(attachment, server.host.agent.tree, documents)
         if chat := next((c for c in reversed(chats.open.values()) if not c.deleted), None):
             chat.add_to_draft(text)
             await chats.show(chat.id)
@@ -102,10 +102,10 @@ def _add(server: Server, window: Window, name: str, handler: Handler) -> None:
     server.command(name)(start)
 
 
-def _described(server: Server, attachment: Attachment) -> str:
-    uri, workspace = attachment.uri or "", server.host.agent.workspace
-    path, document = Path(to_fs_path(uri) or uri), documents_of(server).open.get(uri)
-    name = Tree(workspace).name(path)
+def _described(attachment: Attachment, tree: Tree, documents: Documents) -> str:
+    uri = attachment.uri or ""
+    path, document = Path(to_fs_path(uri) or uri), documents.open.get(uri)
+    name = tree.name(path)
     lines = []
     for found in attachment.diagnostics or ():
         first, last = found.range.start.line, found.range.end.line

@@ -11,7 +11,7 @@ from langstage_lsp.conversations.events import background
 from langstage_lsp.document import layout
 from langstage_lsp.document.history import History
 from langstage_lsp.server.app import Server
-from langstage_lsp.server.documents import Document
+from langstage_lsp.server.open_documents import Document
 from langstage_lsp.server.ranges import between
 
 _BATCH_SECONDS = 0.016

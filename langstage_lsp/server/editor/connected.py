@@ -10,7 +10,7 @@ from pygls.exceptions import JsonRpcException
 
 from langstage_lsp.conversations.editor import Editor
 from langstage_lsp.server.app import Server
-from langstage_lsp.server.documents import Document, Documents
+from langstage_lsp.server.open_documents import Document, Documents
 from langstage_lsp.workspace.files import MAX_FILE_BYTES, FileProblem, path_of, read_text, with_lf
 
 _ANSWER_SECONDS = 30

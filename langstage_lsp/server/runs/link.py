@@ -11,8 +11,8 @@ from langstage_lsp.runs import address
 from langstage_lsp.runs.editor_side.dialler import Dialler
 from langstage_lsp.runs.messages import About
 from langstage_lsp.server.app import Server
-from langstage_lsp.server.diagnostics import diagnostics_of
-from langstage_lsp.server.documents import documents_of
+from langstage_lsp.server.diagnostics import Diagnostics
+from langstage_lsp.server.open_documents import Documents
 from langstage_lsp.workflows.findings import Finding, findings
 
 _SEVERITIES = {
@@ -24,13 +24,10 @@ _SEVERITIES = {
 _LINE_END = 10_000  # LSP takes a column past the end of a line for its end
 
 
-@cache
-def dialler_of(server: Server) -> Dialler:
-    return Dialler()
-
-
-def register(server: Server) -> None:
-    dialler, own_path = dialler_of(server), cache(address.fresh_path)
+def register(
+    server: Server, dialler: Dialler, documents: Documents, diagnostics: Diagnostics
+) -> None:
+    own_path = cache(address.fresh_path)
     applied: object = None
 
     def path() -> str:
@@ -51,8 +48,8 @@ def register(server: Server) -> None:
         folder = server.host.agent.workspace / Path(about.folder or "")
         by_uri = defaultdict(list)
         for finding in findings(report, folder):
-            by_uri[documents_of(server).uri_of(finding.path)].append(_diagnostic(finding, about))
-        diagnostics_of(server).replace(f"run {about.command} in {folder}", by_uri)
+            by_uri[documents.uri_of(finding.path)].append(_diagnostic(finding, about))
+        diagnostics.replace(f"run {about.command} in {folder}", by_uri)
 
     def warn(text: str) -> None:
         server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, text))

@@ -1,7 +1,6 @@
 """The editor's open documents. pygls's own copy splits lines wrongly, and is slow when large."""
 
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -88,9 +87,3 @@ class Documents:
     def _did_close(self, params: types.DidCloseTextDocumentParams) -> None:
         if document := self.open.pop(params.text_document.uri, None):
             self.closed.emit(document)
-
-
-@cache
-def documents_of(server: Server) -> Documents:
-    """Every feature gets the same one. Call it while registering."""
-    return Documents(server)
