@@ -1,45 +1,21 @@
 """Each example, through its real OpenAI client, against a server that follows a script."""
 
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
+from tests.tools.completions import serving
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
-
-
-class Completions(BaseHTTPRequestHandler):
-    """Makes the script's next tool call. For a None, or past its end, it repeats what it heard."""
-
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(request)
-        delta = {"role": "assistant", "content": f"Heard: {request['messages'][-1]['content']}"}
-        if step := next(self.server.script, None):
-            function = {"name": step[0], "arguments": json.dumps(step[1])}
-            call = {"index": 0, "id": f"call{len(self.server.requests)}", "function": function}
-            delta = {"role": "assistant", "tool_calls": [call]}
-        chunk = {"choices": [{"index": 0, "delta": delta, "finish_reason": "stop"}]}
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.end_headers()
-        self.wfile.write(f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n".encode())
-
-    def log_message(self, *args):
-        pass
 
 
 @pytest.fixture
 def model(environment):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Completions) as server:
-        server.requests, server.script = [], iter(())
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        address = f"http://127.0.0.1:{server.server_port}/v1"
-        environment.update(OPENAI_BASE_URL=address, OPENAI_API_KEY="unused", NO_PROXY="127.0.0.1")
+    with serving() as server:
+        environment.update(
+            OPENAI_BASE_URL=server.url, OPENAI_API_KEY="unused", NO_PROXY="127.0.0.1"
+        )
         yield server
-        server.shutdown()
 
 
 def test_approval(run, model):

@@ -1,42 +1,18 @@
 """The built-in agent, on an OpenAI-style server on loopback."""
 
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
 
-from tests.tools.editor import actions
+from tests.tools.completions import serving
+from tests.tools.editor import actions, write
 
 KEYLESS = dict.fromkeys(["OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENAI_API_BASE"], "")
 
 
-class Model(BaseHTTPRequestHandler):
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append({**request, "key": self.headers["Authorization"]})
-        arguments = json.dumps({"file_path": "hello.txt", "content": "Hello\n"})
-        function = {"name": "write_file", "arguments": arguments}
-        delta = {"tool_calls": [{"index": 0, "id": "a", "type": "function", "function": function}]}
-        if request["messages"][-1]["role"] == "tool":
-            delta = {"content": "Written."}
-        choice = {"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": "stop"}
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.end_headers()
-        self.wfile.write(f"data: {json.dumps({'choices': [choice]})}\n\ndata: [DONE]\n\n".encode())
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
 def model():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
-        server.requests, server.url = [], f"http://127.0.0.1:{server.server_port}/v1"
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    with serving() as server:
+        server.script = iter([write("hello.txt", "Hello\n")])
         yield server
-        server.shutdown()
 
 
 def test_it_follows_agents_md_and_edits_with_approval(launch, workspace, model):
@@ -46,7 +22,7 @@ def test_it_follows_agents_md_and_edits_with_approval(launch, workspace, model):
     host = launch(env={**KEYLESS, "OPENAI_BASE_URL": model.url})
     image = {"kind": "image", "uri": (workspace / "a.png").as_uri()}
     assert "+Hello" in actions(host.send("Greet", attachments=[image]))[0]["diff"]
-    assert host.decide("approve").text == "Written."
+    assert host.decide("approve").text == "Heard: Wrote hello.txt."
     assert (workspace / "hello.txt").read_text() == "Hello\n"
     system, user = model.requests[0]["messages"]
     assert system["content"].endswith("says:\n\nUse {tabs}.\n")
