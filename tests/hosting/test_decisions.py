@@ -247,3 +247,11 @@ def test_no_decision_reaches_an_agent_that_has_changed(launch, workspace, ran, f
     assert host.restart().decide("reject").reason == "agentChanged"
     path.write_text(before)
     assert (host.decide("reject").outcome, ran()) == ("complete", [])
+
+
+def test_a_node_that_pauses_ends_only_when_it_is_resumed(launch):
+    host = launch("approvals.py:graph")
+    pause = paused(host)
+    asking = pause.of("node_start")[-1]["node"]
+    assert asking not in [frame["node"] for frame in pause.of("node_end")]
+    assert host.decide("approve").of("node_end")[0]["node"] == asking

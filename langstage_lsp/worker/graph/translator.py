@@ -117,10 +117,9 @@ class Translator:
         if "input" in task:
             self._nodes[task["id"]] = time.monotonic()
             self._run.emit(f.NodeStart(task["id"], node, parent))
-        elif task["id"] in self._nodes:
-            self._run.emit(
-                f.NodeEnd(task["id"], node, _ms_since(self._nodes.pop(task["id"])), parent)
-            )
+        elif task["id"] in self._nodes and not (task.get("interrupts") or task.get("error")):
+            took = _ms_since(self._nodes.pop(task["id"]))
+            self._run.emit(f.NodeEnd(task["id"], node, took, parent))
 
     def _on_updates(self, namespace: Namespace, parent: str | None, updates: Any) -> None:
         if "__metadata__" in updates:  # from a node's cache, or replayed from before a pause
