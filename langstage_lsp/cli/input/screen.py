@@ -128,12 +128,18 @@ class Screen(Keyboard):
             self._app.invalidate()
 
     def _draw_by(self, when: float) -> None:
+        """A frame that is due stays so, or a steady stream of changes could put it off for ever."""
         if self._next_frame:
+            if self._next_frame.when() <= when:
+                return
             self._next_frame.cancel()
         self._next_frame = asyncio.get_running_loop().call_at(when, self._app.invalidate)
 
     def _begin_frame(self) -> None:
         self._drawn_at = asyncio.get_running_loop().time()
+        if self._next_frame:
+            self._next_frame.cancel()
+            self._next_frame = None
         if self._view.busy:
             self._draw_by(self._drawn_at + _SPINNER_SECONDS)
         if text := self._view.take():
