@@ -150,7 +150,7 @@ test("the panel, at a usual size and at ten times that", async ({ open, chrome }
       `open the card of ${size} MB`,
       async () => {},
       ".tool > .summary",
-      [".output .link", "left)"],
+      [".tool .link", "characters"],
       1,
     );
   }

@@ -37,7 +37,12 @@ const LONG = Array.from({ length: 80 }, (_, line) => `Paragraph ${line}.`).join(
 
 test("draws replies, tools, tasks, errors and hostile text", async ({ open }) => {
   const editor = await open({
-    files: { "guide.md": GUIDE, "hostile.md": HOSTILE, "notes.txt": "" },
+    files: {
+      "guide.md": GUIDE,
+      "hostile.md": HOSTILE,
+      "notes.txt": "",
+      "big.log": `${"entry\n".repeat(5000)}the last one`,
+    },
   });
   const { panel, log, page } = editor;
   await editor.openFile("notes.txt");
@@ -101,6 +106,17 @@ test("draws replies, tools, tasks, errors and hostile text", async ({ open }) =>
       ?.split("\n")
       .findIndex((text) => text.includes("fell over"));
     await expect(editor.statusBar).toContainText(`Ln ${Number(line) + 1},`);
+  });
+
+  await test.step("a long result opens whole in the editor", async () => {
+    await editor.send("load big.log");
+    await editor.replied("Got: entry");
+    await editor.button(/^load/).click();
+    await editor.button("Open all 30,012 characters").click();
+    await expect(editor.code).toContainText("entry");
+    await editor.code.click({ position: { x: 5, y: 5 } });
+    await page.keyboard.press("Control+End");
+    await expect(editor.code).toContainText("the last one");
   });
 
   await test.step("hostile markdown stays text", async () => {

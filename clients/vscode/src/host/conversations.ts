@@ -19,6 +19,8 @@ export class Conversations {
   /** The list has just come from the server. */
   readonly onListed = this.listed.event;
   private beginning?: Promise<unknown>;
+  private loading = Promise.resolve();
+  private queued?: Promise<void>;
 
   constructor(
     private readonly server: Server,
@@ -76,7 +78,17 @@ export class Conversations {
     this.open(this.unused);
   }
 
-  async refresh(): Promise<void> {
+  /** Refreshes that are asked for while one is waiting collapse into it. */
+  refresh(): Promise<void> {
+    this.queued ??= this.loading.then(() => {
+      this.queued = undefined;
+      this.loading = this.load();
+      return this.loading;
+    });
+    return this.queued;
+  }
+
+  private async load(): Promise<void> {
     try {
       this.list = (await this.server.request("langstage/conversations", {})).conversations;
     } catch (error) {

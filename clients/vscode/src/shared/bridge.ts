@@ -10,6 +10,7 @@ import type {
   ProposalParams,
   Status,
   Summary,
+  ToolEnd,
   WorkspaceFile,
 } from "../protocol";
 
@@ -31,6 +32,11 @@ export interface Batch {
   conversationId: string;
   frames: Frame[];
   replay: boolean;
+}
+
+/** A long result stays in the extension, and the page gets its start. */
+export interface ShownToolEnd extends ToolEnd {
+  whole?: { index: number; length: number };
 }
 
 export interface Overview {
@@ -106,6 +112,8 @@ export interface ChatCalls {
   /** Names the change that the Open the Proposed Change command opens. */
   offerProposal(ref: ActionRef | null): void;
   openFile(pathOrUri: string, line: number): void;
+  /** Opens a result that the page has only the start of. */
+  openResult(index: number): void;
   copy(text: string): void;
   insert(text: string): void;
 }

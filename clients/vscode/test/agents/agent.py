@@ -45,6 +45,12 @@ def deploy(target: str) -> str:
 
 
 @tool
+def load(file: str) -> str:
+    """Read a file."""
+    return Path(file).read_text()
+
+
+@tool
 def ask(kind: str) -> str:
     """Ask the user a question."""
     return json.dumps(interrupt(QUESTIONS[kind]), sort_keys=True)
@@ -61,7 +67,7 @@ async def wait(file: str) -> str:
 def reply(messages):
     last = messages[-1]
     if last.type == "tool":
-        return f"Got: {last.text}"
+        return f"Got: {last.text[:1000]}"
     word, *rest = last.text.split() or [""]
     key = len(messages)
     match word:
@@ -69,6 +75,8 @@ def reply(messages):
             calls = [call("add", f"add{key}", a=2, b=3)]
         case "deploy":
             calls = [call("deploy", f"{target}{key}", target=target) for target in rest]
+        case "load":
+            calls = [call("load", f"load{key}", file=rest[0])]
         case "ask":
             calls = [call("ask", f"ask{key}", kind=rest[0])]
         case "wait":
@@ -98,6 +106,6 @@ def reply(messages):
 gate = {"allowed_decisions": ["approve", "edit", "reject", "respond"], "description": "Goes live."}
 graph = create_agent(
     Scripted(reply=reply),
-    [add, deploy, ask, wait],
+    [add, deploy, load, ask, wait],
     middleware=[HumanInTheLoopMiddleware({"deploy": gate}), TodoListMiddleware()],
 )

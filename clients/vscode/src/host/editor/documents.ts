@@ -61,11 +61,11 @@ export async function openFile(
   await vscode.commands.executeCommand("vscode.open", uri, { selection, viewColumn });
 }
 
+export async function openText(content: string): Promise<void> {
+  await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content }));
+}
+
 export async function insertText(text: string): Promise<void> {
   const editor = currentEditor();
-  if (editor) await editor.edit((edit) => edit.replace(editor.selection, text));
-  else
-    await vscode.window.showTextDocument(
-      await vscode.workspace.openTextDocument({ content: text }),
-    );
+  await (editor ? editor.edit((edit) => edit.replace(editor.selection, text)) : openText(text));
 }

@@ -17,6 +17,7 @@ import type { Proposals } from "../editor/proposals";
 import { reasonOf, type Server } from "../server/server";
 import type { Storage } from "../storage";
 import { type Handlers, Page } from "./page";
+import { LongResults } from "./results";
 
 const VIEW = "langstage.chat";
 
@@ -29,6 +30,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
   private view?: vscode.WebviewView;
   private page?: Page<ChatCalls, ChatEvents>;
   private readonly resolved = new vscode.EventEmitter<void>();
+  private readonly results = new LongResults();
   private offered: ActionRef | null = null;
   private readonly registration: vscode.Disposable;
 
@@ -136,7 +138,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
     return vscode.Disposable.from(
       server.onChange(update),
       conversations.onChange(update),
-      conversations.follow((batch) => page.post("frames", batch)),
+      conversations.follow((batch) => page.post("frames", this.results.shorten(batch))),
       this.proposals.onAmend((keys) => page.post("amended", keys)),
     );
   }
@@ -202,6 +204,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
         void vscode.commands.executeCommand("setContext", "langstage.hasProposal", ref !== null);
       },
       openFile: (target, line) => openFile(server.project.root, target, line),
+      openResult: (index) => this.results.open(index),
       copy: (text) => vscode.env.clipboard.writeText(text),
       insert: insertText,
     };

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Summary } from "../../protocol";
-import { Button, Icon, IconButton } from "../common/controls";
+import { Button, Icon, IconButton, usePaging } from "../common/controls";
 import { attempt, conversationId, focusRequests, host, listing, overview } from "./state";
 import { TextArea } from "./TextArea";
 
@@ -108,13 +108,13 @@ function moveFocus(event: KeyboardEvent): void {
 
 export function ConversationList() {
   const [query, setQuery] = useState("");
-  const [limit, setLimit] = useState(PAGE);
   const search = useRef<HTMLInputElement>(null);
   useLayoutEffect(() => search.current?.focus(), []);
   const words = query.toLowerCase().split(/\s+/);
   const found = overview.value.conversations.filter(({ title }) =>
     words.every((word) => title.toLowerCase().includes(word)),
   );
+  const [limit, more] = usePaging(found.length, PAGE, "conversation");
   return (
     <nav class="conversations" aria-label="Conversations" onKeyDown={moveFocus}>
       <div class="row title">
@@ -137,13 +137,7 @@ export function ConversationList() {
         {!found.length && (
           <li class="muted editing">{query ? "No title matches." : "No conversations yet."}</li>
         )}
-        {found.length > limit && (
-          <li class="editing">
-            <Button kind="link" onClick={() => setLimit(limit + PAGE)}>
-              Show more
-            </Button>
-          </li>
-        )}
+        {more && <li class="editing">{more}</li>}
       </ul>
     </nav>
   );

@@ -1,7 +1,7 @@
 import type { Signal } from "@preact/signals";
 import { memo } from "preact/compat";
 import type { Attachment } from "../../protocol";
-import { duration, gist, isRecord, pretty, tokens } from "../../shared/text";
+import { duration, gist, isRecord, plural, pretty, tokens } from "../../shared/text";
 import { Button, Disclosure, Icon, IconButton } from "../common/controls";
 import { Approval } from "./Approval";
 import { Chips } from "./Chips";
@@ -10,7 +10,7 @@ import { CopyButton } from "./markdown/Code";
 import { Markdown } from "./markdown/Markdown";
 import { Arguments, Diff, Failure, Output } from "./parts";
 import { canRewind, fork, resend } from "./sending";
-import { conversationId, paused, run } from "./state";
+import { attempt, conversationId, host, paused, run } from "./state";
 import { TextArea } from "./TextArea";
 import type { Exchange, Item, TextItem, ToolItem } from "./transcript";
 
@@ -59,6 +59,7 @@ function ToolCard({ item: { start, end, items } }: { item: ToolItem }) {
       <Icon name={icon} label={label} />
     </>
   );
+  const whole = result?.whole;
   const nested = items.value.length > 0;
   return (
     <Disclosure class="tool" summary={summary} open={nested && !result}>
@@ -72,6 +73,11 @@ function ToolCard({ item: { start, end, items } }: { item: ToolItem }) {
           )}
           {result && (
             <Output label={result.status === "success" ? "Result" : "Error"} text={result.result} />
+          )}
+          {whole && (
+            <Button kind="link" onClick={() => attempt(host.openResult(whole.index))}>
+              Open all {plural(whole.length, "character")}
+            </Button>
           )}
         </>
       )}
@@ -137,14 +143,24 @@ const ItemView = memo(({ item }: { item: Item }) => {
   }
 });
 
-function Items({ items }: { items: Signal<Item[]> }) {
-  return (
-    <>
-      {items.value.map((item) => (
+const GROUP = 50;
+
+/** A full group no longer changes, so a frame costs little more in a turn of a thousand calls. */
+const Group = memo(
+  ({ items }: { items: Item[] }) => (
+    <div class="items group">
+      {items.map((item) => (
         <ItemView key={item} item={item} />
       ))}
-    </>
-  );
+    </div>
+  ),
+  (a, b) => a.items.at(-1) === b.items.at(-1),
+);
+
+function Items({ items: { value: all } }: { items: Signal<Item[]> }) {
+  return Array.from({ length: Math.ceil(all.length / GROUP) }, (_, index) => (
+    <Group key={index} items={all.slice(index * GROUP, (index + 1) * GROUP)} />
+  ));
 }
 
 function Prompt({ exchange, last }: { exchange: Exchange; last: boolean }) {

@@ -1,8 +1,8 @@
 // Pieces that several cards share.
 import type { ComponentChildren } from "preact";
-import { useMemo, useState } from "preact/hooks";
-import { isRecord, plural, pretty } from "../../shared/text";
-import { Button, Disclosure, Icon } from "../common/controls";
+import { useMemo } from "preact/hooks";
+import { isRecord, pretty } from "../../shared/text";
+import { Button, Disclosure, Icon, usePaging } from "../common/controls";
 import { Code } from "./markdown/Code";
 import { attempt, host } from "./state";
 
@@ -18,16 +18,12 @@ export function Output({
   text: string;
   language?: string;
 }) {
-  const [limit, setLimit] = useState(OUTPUT_PAGE);
+  const [limit, more] = usePaging(text.length, OUTPUT_PAGE, "character");
   return (
     <div class="output">
       {label && <div class="muted small">{label}</div>}
       <Code text={text.slice(0, limit)} language={language} />
-      {text.length > limit && (
-        <Button kind="link" onClick={() => setLimit(limit * 5)}>
-          Show more ({plural(text.length - limit, "character")} left)
-        </Button>
-      )}
+      {more}
     </div>
   );
 }
@@ -68,8 +64,8 @@ function parseDiff(diff: string) {
 const LINE_KINDS: Record<string, string> = { "+": "added", "-": "removed", "@": "muted" };
 
 export function Diff({ diff, children }: { diff: string; children?: ComponentChildren }) {
-  const [limit, setLimit] = useState(DIFF_PAGE);
   const { lines, path, added, removed } = useMemo(() => parseDiff(diff), [diff]);
+  const [limit, more] = usePaging(lines.length, DIFF_PAGE, "line");
   return (
     <div class="code-block diff">
       <div class="row code-head">
@@ -88,11 +84,7 @@ export function Diff({ diff, children }: { diff: string; children?: ComponentChi
           </div>
         ))}
       </pre>
-      {lines.length > limit && (
-        <Button kind="link" onClick={() => setLimit(limit * 5)}>
-          Show more ({plural(lines.length - limit, "line")} left)
-        </Button>
-      )}
+      {more}
     </div>
   );
 }

@@ -12,11 +12,11 @@ import type {
   Outcome,
   Steer,
   Todo,
-  ToolEnd,
   ToolStart,
   TurnStart,
   Usage,
 } from "../../protocol";
+import type { ShownToolEnd } from "../../shared/bridge";
 import { pendingAfter } from "../../shared/pending";
 
 export interface TextItem {
@@ -30,7 +30,7 @@ export interface TextItem {
 export interface ToolItem {
   type: "tool";
   start: ToolStart;
-  end: Signal<ToolEnd | undefined>;
+  end: Signal<ShownToolEnd | undefined>;
   items: Signal<Item[]>;
 }
 

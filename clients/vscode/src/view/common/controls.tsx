@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
+import { plural } from "../../shared/text";
 
 /** With a `label` it is announced. Without one it is decoration. */
 export function Icon({ name, label }: { name: string; label?: string }) {
@@ -33,6 +34,17 @@ export function Button({
   children: ComponentChildren;
 }) {
   return <button type="button" class={`button ${kind}`} {...rest} />;
+}
+
+/** How many of `total` things to draw, and a button for more while some are left. */
+export function usePaging(total: number, first: number, noun: string) {
+  const [limit, setLimit] = useState(first);
+  const more = total > limit && (
+    <Button kind="link" onClick={() => setLimit(limit * 5)}>
+      Show more ({plural(total - limit, noun)} left)
+    </Button>
+  );
+  return [limit, more] as const;
 }
 
 interface DisclosureProps {

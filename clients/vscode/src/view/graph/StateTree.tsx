@@ -1,6 +1,5 @@
-import { useState } from "preact/hooks";
 import { gist, isRecord, oneLine, plural } from "../../shared/text";
-import { Button, Disclosure } from "../common/controls";
+import { Disclosure, usePaging } from "../common/controls";
 
 const PAGE = 100;
 const SHORT = 60;
@@ -49,20 +48,14 @@ function Entry({ name, value, open }: { name: string; value: unknown; open: bool
 }
 
 export function StateTree({ value, root = false }: { value: unknown; root?: boolean }) {
-  const [limit, setLimit] = useState(PAGE);
   const entries = Object.entries(typeof value === "object" && value !== null ? value : { value });
+  const [limit, more] = usePaging(entries.length, PAGE, "item");
   return (
     <ul>
       {entries.slice(0, limit).map(([name, child]) => (
         <Entry key={name} name={name} value={child} open={root} />
       ))}
-      {entries.length > limit && (
-        <li>
-          <Button kind="link" onClick={() => setLimit(limit * 5)}>
-            Show more ({entries.length - limit} left)
-          </Button>
-        </li>
-      )}
+      {more && <li>{more}</li>}
     </ul>
   );
 }

@@ -6,7 +6,7 @@ import { CODE_SEAMS, cut } from "./blocks";
 import { codeHtml } from "./html";
 
 const PIECE = 800;
-const HIGHLIGHT_LIMIT = 200_000;
+const HIGHLIGHTED_PIECES = 250;
 
 /** `html` must come from html.ts. Without it, the text is shown as text. */
 export function Sanitised({
@@ -17,6 +17,7 @@ export function Sanitised({
   html?: string;
   text: string;
   class?: string;
+  style?: Record<string, string>;
 }) {
   return html === undefined ? (
     <span {...rest}>{text}</span>
@@ -28,17 +29,17 @@ export function Sanitised({
 const Piece = memo(({ text, language }: { text: string; language: string }) => (
   <Sanitised
     class={text.endsWith("\n") ? "lines" : undefined}
+    style={{ containIntrinsicHeight: `${text.split("\n").length - 1}lh` }}
     html={codeHtml(text, language)}
     text={text}
   />
 ));
 
 export function Code({ text, language = "" }: { text: string; language?: string }) {
-  const known = text.length > HIGHLIGHT_LIMIT ? "" : language;
   return (
     <pre class="code">
       {cut(text, PIECE, CODE_SEAMS).map((piece, index) => (
-        <Piece key={index} text={piece} language={known} />
+        <Piece key={index} text={piece} language={index < HIGHLIGHTED_PIECES ? language : ""} />
       ))}
     </pre>
   );
