@@ -62,7 +62,7 @@ for (const theme of ["Dark", "Light"]) {
     await shoot("wide");
     await widen(editor, 340);
 
-    await editor.command("File: Save All");
+    await editor.command("File: Save All Files");
     await editor.command("View: Close All Editors");
     await editor.command("LangStage: Show the Graph and State");
     for (const [agent, message, sign] of [

@@ -12,21 +12,17 @@ export class Activity {
   /** The node of each run that has not ended. A node can run several times at once. */
   private readonly open = new Map<string, string>();
 
-  private outcome?: Outcome;
+  private paused = false;
 
-  /** A node that paused or failed has ended too. The state's `next` tells it from the others. */
+  /** A node behind a breakpoint waits without having started. Only the state's `next` names it. */
   snapshot(next: string[]): Map<string, NodeActivity> {
-    const { outcome } = this;
     const nodes = new Map(this.nodes);
-    if (outcome === "interrupted" || outcome === "error") {
-      for (const id of next) nodes.set(id, { runs: 0, ms: 0, state: outcome });
-    }
+    if (this.paused) for (const id of next) nodes.set(id, { runs: 0, ms: 0, state: "interrupted" });
     return nodes;
   }
 
   add(frame: Frame): void {
-    if (frame.type === "turn_end") this.outcome = frame.outcome;
-    else if (!frame.type.startsWith("node_")) this.outcome = undefined;
+    this.paused = frame.type === "turn_end" && frame.outcome === "interrupted";
     if (frame.type === "rewound" || (frame.type === "turn_start" && !frame.decisions)) {
       this.nodes.clear();
       this.open.clear();
