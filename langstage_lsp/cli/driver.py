@@ -8,8 +8,8 @@ from langstage_lsp.cli.input.keyboard import Keyboard, Stop
 from langstage_lsp.cli.input.questions import CANCEL, Answer
 from langstage_lsp.cli.output import cards
 from langstage_lsp.cli.output.view import View
-from langstage_lsp.conversations.events import Signal
 from langstage_lsp.conversations.host import Host
+from langstage_lsp.events import Signal
 from langstage_lsp.protocol.frames import Frame, Interrupt, Outcome, TurnEnd
 from langstage_lsp.protocol.inputs import Attachment
 from langstage_lsp.protocol.refusals import Refusal

@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from attrs import evolve
 
-from langstage_lsp.conversations.events import background
 from langstage_lsp.conversations.ledger import Ledger
 from langstage_lsp.conversations.rules import Rules
 from langstage_lsp.conversations.supervisor import Supervisor
 from langstage_lsp.conversations.turn import Message, Turn
+from langstage_lsp.events import background
 from langstage_lsp.protocol.frames import Outcome, TurnEnd
 from langstage_lsp.protocol.refusals import Refusal
 

@@ -9,13 +9,13 @@ from langstage_lsp.conversations import decisions, history
 from langstage_lsp.conversations.attachments import content_for, require_fits, size_of
 from langstage_lsp.conversations.conversation import Conversation
 from langstage_lsp.conversations.editor import Editor
-from langstage_lsp.conversations.events import Signal, background
 from langstage_lsp.conversations.library import Library
 from langstage_lsp.conversations.proposals import amended, verdicts
 from langstage_lsp.conversations.spawn import Process
 from langstage_lsp.conversations.supervisor import Supervisor
 from langstage_lsp.conversations.turn import AGENT_CHANGED, Message, Resume, Turn
 from langstage_lsp.conversations.watchers import Sink
+from langstage_lsp.events import Signal, background
 from langstage_lsp.protocol.agents import AgentState, Feature, Graph, Status
 from langstage_lsp.protocol.calls import CallFailed
 from langstage_lsp.protocol.codec import structure

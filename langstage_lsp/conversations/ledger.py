@@ -4,8 +4,8 @@ import time
 
 from attrs import evolve
 
-from langstage_lsp.conversations.events import Signal
 from langstage_lsp.conversations.watchers import Sink, Watchers
+from langstage_lsp.events import Signal
 from langstage_lsp.protocol import frames as f
 from langstage_lsp.protocol.pipe import Began, Memory, OpenCall, Question
 from langstage_lsp.storage.database import StorageError

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from langstage_lsp.conversations.conversation import Conversation
-from langstage_lsp.conversations.events import Signal
 from langstage_lsp.conversations.ledger import Ledger
 from langstage_lsp.conversations.locks import Locks
 from langstage_lsp.conversations.rules import Rules
 from langstage_lsp.conversations.supervisor import Supervisor
 from langstage_lsp.conversations.watchers import Watchers
+from langstage_lsp.events import Signal
 from langstage_lsp.protocol.pipe import Memory
 from langstage_lsp.protocol.refusals import Refusal
 from langstage_lsp.storage.checkpoints import Checkpoints

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from langstage_lsp.config.settings import Overrides, Settings
-from langstage_lsp.conversations.events import Signal, background
 from langstage_lsp.conversations.plan import identity, read_plan
 from langstage_lsp.conversations.sources import Sources, digest_on_disk
 from langstage_lsp.conversations.spawn import Process
 from langstage_lsp.conversations.worker import Worker
+from langstage_lsp.events import Signal, background
 from langstage_lsp.protocol.agents import Failure, Status
 from langstage_lsp.protocol.calls import Method
 from langstage_lsp.protocol.pipe import Load

@@ -8,13 +8,13 @@ from typing import Any
 from attrs import evolve, frozen
 
 from langstage_lsp.conversations import decisions
-from langstage_lsp.conversations.events import background
 from langstage_lsp.conversations.ledger import ABANDONED, CANCELLED, Ledger
 from langstage_lsp.conversations.proposals import verdicts
 from langstage_lsp.conversations.rules import Rules
 from langstage_lsp.conversations.supervisor import AgentFailed, Supervisor
 from langstage_lsp.conversations.watchers import Sink
 from langstage_lsp.conversations.worker import STOPPED_BY_FORCE, Worker
+from langstage_lsp.events import background
 from langstage_lsp.protocol import frames as f
 from langstage_lsp.protocol import pipe
 from langstage_lsp.protocol.effects import Verdict

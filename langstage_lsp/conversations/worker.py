@@ -6,8 +6,8 @@ import json
 import signal
 from collections.abc import Callable
 
-from langstage_lsp.conversations.events import Signal, background
 from langstage_lsp.conversations.spawn import Process
+from langstage_lsp.events import Signal, background
 from langstage_lsp.processes import Children, kill_group, kill_tree
 from langstage_lsp.protocol import pipe
 from langstage_lsp.protocol.calls import Calls, Method

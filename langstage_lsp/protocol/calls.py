@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from langstage_lsp.events import background
 from langstage_lsp.protocol.pipe import Call, Reply
 
 Method = Callable[..., Awaitable[Any]]
@@ -20,7 +21,6 @@ class Calls:
         self._methods = methods
         self._ids = itertools.count()
         self._waiting: dict[int, asyncio.Future[Reply]] = {}
-        self._serving: set[asyncio.Task[None]] = set()
 
     async def call(self, method: str, **params: Any) -> Any:
         """Calls one of the other side's methods. Params and result are plain JSON."""
@@ -37,9 +37,7 @@ class Calls:
 
     def receive(self, message: Call | Reply) -> None:
         if isinstance(message, Call):
-            task = asyncio.create_task(self._serve(message))
-            self._serving.add(task)
-            task.add_done_callback(self._serving.discard)
+            background(self._serve(message))
         elif (waiting := self._waiting.get(message.id)) and not waiting.done():
             waiting.set_result(message)
 

@@ -55,7 +55,3 @@ class Decision:
     edited_action: EditedAction | None = None
     text: str | None = None
     always: Scope | None = None
-
-    @property
-    def verb(self) -> str:
-        return self.type

@@ -3,7 +3,7 @@
 import time
 from typing import Literal
 
-from langstage_lsp.conversations.events import Signal
+from langstage_lsp.events import Signal
 from langstage_lsp.protocol import frames as f
 
 

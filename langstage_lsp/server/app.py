@@ -12,9 +12,9 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from langstage_lsp import __version__
-from langstage_lsp.conversations.events import Signal, background
 from langstage_lsp.conversations.host import Host
 from langstage_lsp.conversations.spawn import Process
+from langstage_lsp.events import Signal, background
 from langstage_lsp.protocol.params import ClientSettings
 from langstage_lsp.server import wire
 from langstage_lsp.server.rpc import Protocol

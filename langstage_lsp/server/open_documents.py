@@ -6,7 +6,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from langstage_lsp.conversations.events import Signal
+from langstage_lsp.events import Signal
 from langstage_lsp.server.app import Server
 from langstage_lsp.workspace.files import path_of
 from langstage_lsp.workspace.text import Text

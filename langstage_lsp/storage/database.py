@@ -83,7 +83,10 @@ class Database:
             make_private(self.path.parent)
             self.path.touch(mode=0o600)
         connection = sqlite3.connect(
-            self.path or ":memory:", _BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            self.path or ":memory:",
+            timeout=_BUSY_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
         )
         try:
             self._prepare(connection)

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 from typing import Any
 
+from langstage_lsp.events import background
 from langstage_lsp.protocol import pipe
 from langstage_lsp.protocol.calls import Calls, Method
 from langstage_lsp.protocol.codec import unstructure
@@ -25,7 +26,6 @@ class Service:
         self._closed = loop.create_future()
         self._cleanup = contextlib.AsyncExitStack()
         self._runs: dict[int, tuple[Run, asyncio.Task[list[pipe.Question]]]] = {}
-        self._reporting: set[asyncio.Task[None]] = set()
         methods = {name: self._method(name) for name in ("forget", "fork", "graph", "state")}
         self._calls = Calls(channel.send, methods)
         front.connect(self._calls, loop)
@@ -80,8 +80,7 @@ class Service:
 
         task = asyncio.create_task(work())
         self._runs[run.request.run] = run, task
-        self._reporting.add(report := asyncio.create_task(self._report(run, task)))
-        report.add_done_callback(self._reporting.discard)
+        background(self._report(run, task))
 
     async def _report(self, run: Run, task: asyncio.Task[list[pipe.Question]]) -> None:
         number, questions, error = run.request.run, [], None

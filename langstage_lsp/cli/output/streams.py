@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from typing import TextIO, cast
 
 from langstage_lsp.cli.output.text import harmless, uncoloured
-from langstage_lsp.conversations.events import Signal
+from langstage_lsp.events import Signal
 
 _LAST_WORDS_SECONDS = 0.5
 _BACKLOG_LINES = 10_000

@@ -5,8 +5,8 @@ import contextlib
 import sys
 from typing import Literal
 
-from langstage_lsp.conversations.events import Signal, background
 from langstage_lsp.conversations.sources import Sources
+from langstage_lsp.events import Signal, background
 from langstage_lsp.protocol import frames as f
 from langstage_lsp.protocol.codec import ShapeError, structure
 from langstage_lsp.protocol.params import Link

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from langstage_lsp.conversations.events import Signal
 from langstage_lsp.conversations.watchers import Sink
+from langstage_lsp.events import Signal
 from langstage_lsp.protocol import frames as f
 from langstage_lsp.protocol.inputs import Decision
 from langstage_lsp.protocol.params import Summary

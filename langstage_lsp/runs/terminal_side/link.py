@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from attrs import evolve, frozen
 
-from langstage_lsp.conversations.events import Signal
+from langstage_lsp.events import Signal
 from langstage_lsp.protocol import frames as f
 from langstage_lsp.protocol.effects import Effect
 from langstage_lsp.protocol.inputs import Decision

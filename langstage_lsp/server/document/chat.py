@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from langstage_lsp.conversations.events import background
 from langstage_lsp.conversations.watchers import Sink
 from langstage_lsp.document import layout, replies
 from langstage_lsp.document.history import History
 from langstage_lsp.document.replies import Slot
+from langstage_lsp.events import background
 from langstage_lsp.protocol import frames as f
 from langstage_lsp.protocol.inputs import Decision, Scope
 from langstage_lsp.protocol.refusals import Refusal

@@ -9,9 +9,9 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.uris import to_fs_path
 
-from langstage_lsp.conversations.events import background
 from langstage_lsp.display import one_line
 from langstage_lsp.document.escaping import visible
+from langstage_lsp.events import background
 from langstage_lsp.protocol.codec import ShapeError, structure
 from langstage_lsp.protocol.inputs import Attachment
 from langstage_lsp.protocol.refusals import Refusal

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from langstage_lsp.conversations.events import background
 from langstage_lsp.document import layout
 from langstage_lsp.document.history import History
+from langstage_lsp.events import background
 from langstage_lsp.server.app import Server
 from langstage_lsp.server.open_documents import Document
 from langstage_lsp.server.ranges import between

@@ -7,7 +7,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from langstage_lsp.conversations.events import background
+from langstage_lsp.events import background
 from langstage_lsp.server.app import Server
 
 _PICK_SECONDS = 600

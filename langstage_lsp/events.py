@@ -1,4 +1,4 @@
-"""Two small tools for work that nobody waits for."""
+"""Signals, and tasks that nobody waits for."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
