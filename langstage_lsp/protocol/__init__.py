@@ -1,3 +1,3 @@
-"""The types that cross a process boundary. This package imports nothing else of ours."""
+"""The types that cross a process boundary, and how they travel."""
 
 VERSION = 1
