@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from langstage_lsp.protocol.codec import loads
-from langstage_lsp.protocol.forms import Question
+from langstage_lsp.protocol.forms import FormQuestion
 
 _TRUTH = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 
@@ -13,7 +13,7 @@ class BadAnswer(ValueError):
     pass
 
 
-def check_answers(questions: list[Question], answers: Any) -> dict[str, Any]:
+def check_answers(questions: list[FormQuestion], answers: Any) -> dict[str, Any]:
     """The answers by question id, with defaults filled in and unanswered questions left out."""
     if not isinstance(answers, dict):
         raise BadAnswer("A form is answered with an object, by question id.")
@@ -31,7 +31,7 @@ def check_answers(questions: list[Question], answers: Any) -> dict[str, Any]:
     return checked
 
 
-def from_text(question: Question, text: str) -> Any:
+def from_text(question: FormQuestion, text: str) -> Any:
     """What typed text means as an answer to this question. It still has to be checked."""
     if question.kind == "text":
         return text or None
@@ -52,7 +52,7 @@ def from_text(question: Question, text: str) -> Any:
     return text
 
 
-def _checked(question: Question, answer: Any) -> Any:
+def _checked(question: FormQuestion, answer: Any) -> Any:
     options = question.options or []
     match question.kind:
         case "text":
@@ -73,5 +73,5 @@ def _checked(question: Question, answer: Any) -> Any:
     return answer
 
 
-def _name(question: Question) -> str:
+def _name(question: FormQuestion) -> str:
     return f"{question.label} ({question.id})" if question.label else question.id

@@ -5,7 +5,7 @@ from typing import Any
 from langstage_lsp.display import Fence, as_json, fenced, inline_code, one_line
 from langstage_lsp.document.escaping import escaped
 from langstage_lsp.protocol import frames as f
-from langstage_lsp.protocol.forms import Form, Question
+from langstage_lsp.protocol.forms import Form, FormQuestion
 from langstage_lsp.protocol.inputs import Attachment, Decision
 
 _DECIDED = {"approve": "Approved", "reject": "Rejected", "respond": "Responded", "edit": "Edited"}
@@ -117,7 +117,7 @@ def _form(form: Form) -> str:
     return "\n\n".join([*parts, "\n".join(map(_field, form.questions))])
 
 
-def _field(question: Question) -> str:
+def _field(question: FormQuestion) -> str:
     options = ", ".join(question.options or ())
     expected = {
         "single_choice": f"one of {options}",

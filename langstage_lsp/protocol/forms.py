@@ -8,7 +8,7 @@ from langstage_lsp.protocol.codec import CamelCase
 
 
 @frozen
-class Question:
+class FormQuestion:
     id: str
     kind: Literal["single_choice", "multi_choice", "text", "number", "boolean"]
     label: str | None = None
@@ -25,7 +25,7 @@ class CodeBlock:
 
 @frozen
 class Form(CamelCase):
-    questions: list[Question]
+    questions: list[FormQuestion]
     title: str | None = None
     severity: str | None = None
     markdown: str | None = None

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from attrs import Attribute, field, frozen
 
 from langstage_lsp.protocol.codec import CamelCase, wire_name
-from langstage_lsp.protocol.forms import Question
+from langstage_lsp.protocol.forms import FormQuestion
 from langstage_lsp.protocol.frames import Frame, Outcome
 from langstage_lsp.protocol.inputs import Attachment, Decision, Scope
 from langstage_lsp.protocol.places import Diagnostic, Location, Position, Range
@@ -227,7 +227,7 @@ class Workflow:
     name: str
     title: str
     description: str
-    parameters: list[Question]
+    parameters: list[FormQuestion]
 
 
 @frozen

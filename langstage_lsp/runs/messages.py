@@ -5,7 +5,7 @@ from typing import Any, Literal
 from attrs import Factory, field, frozen, validators
 
 from langstage_lsp.protocol.codec import CamelCase
-from langstage_lsp.protocol.forms import CodeBlock, Question
+from langstage_lsp.protocol.forms import CodeBlock, FormQuestion
 from langstage_lsp.protocol.frames import Frame
 from langstage_lsp.protocol.params import Proposal
 from langstage_lsp.protocol.refusals import Reason
@@ -42,7 +42,7 @@ class HelloAck:
     type: Literal["hello_ack"] = "hello_ack"
 
 
-def _answerable(_: object, __: object, questions: list[Question]) -> None:
+def _answerable(_: object, __: object, questions: list[FormQuestion]) -> None:
     if len({question.id for question in questions}) < len(questions):
         raise ValueError("questions: each needs an id of its own")
     if any(q.kind.endswith("_choice") and not q.options for q in questions):
@@ -54,7 +54,7 @@ class Request(CamelCase):
     version: int = field(validator=validators.in_([VERSION]))
     id: RequestId
     kind: str
-    questions: list[Question] = field(validator=_answerable)
+    questions: list[FormQuestion] = field(validator=_answerable)
     title: str | None = None
     severity: str | None = None
     markdown: str | None = None

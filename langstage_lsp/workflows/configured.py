@@ -11,7 +11,7 @@ from attrs import frozen
 from langstage_lsp.conversations.answers import BadAnswer, check_answers
 from langstage_lsp.display import as_typed
 from langstage_lsp.protocol.codec import ShapeError, structure
-from langstage_lsp.protocol.forms import Question
+from langstage_lsp.protocol.forms import FormQuestion
 from langstage_lsp.workflows import inputs
 from langstage_lsp.workflows.workflow import Places, Task, Workflow
 
@@ -73,13 +73,13 @@ def own_workflow(name: str, entry: Any) -> Workflow:
     return Workflow(name, own.title or name, own.description or "", parameters, gather)
 
 
-def _parameter(key: str, id: str, entry: Any) -> Question:
+def _parameter(key: str, id: str, entry: Any) -> FormQuestion:
     _require_name(key, id)
     if id.replace("_", "-") in RESERVED:
         raise Wrong(key, "has the name of one of the flags of `run`: give it another")
     kind = _table(key, entry, _PARAMETER_KEYS).get("kind", "text")
     question = _shaped(
-        key, {**entry, "id": id, "kind": "text" if kind == "file" else kind}, Question
+        key, {**entry, "id": id, "kind": "text" if kind == "file" else kind}, FormQuestion
     )
     if question.kind.endswith("_choice") != bool(question.options):
         raise Wrong(key, "needs `options` if its kind is a choice, and only then")

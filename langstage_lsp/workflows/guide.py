@@ -6,13 +6,13 @@ from typing import Any
 
 from langstage_lsp.conversations.answers import BadAnswer, check_answers
 from langstage_lsp.protocol import params
-from langstage_lsp.protocol.forms import Question
+from langstage_lsp.protocol.forms import FormQuestion
 from langstage_lsp.workflows.workflow import Workflow, flag
 
 _QUALITIES = {"Standard": [], "Fast": ["--fast"]} | {
     f"Refine {passes}": [f"--refine={passes}"] for passes in range(2, 6)
 }
-_QUALITY = Question("quality", "single_choice", "Quality", list(_QUALITIES), default="Standard")
+_QUALITY = FormQuestion("quality", "single_choice", "Quality", list(_QUALITIES), default="Standard")
 _MODES = {"-m", "--message", "--prompt", "-c", "--continue"}  # whose text may be a workflow's name
 
 
@@ -21,7 +21,7 @@ def described(workflow: Workflow) -> params.Workflow:
     return params.Workflow(workflow.name, workflow.title, workflow.description, questions)
 
 
-def checked(workflow: Workflow, questions: list[Question], given: Any) -> dict[str, Any]:
+def checked(workflow: Workflow, questions: list[FormQuestion], given: Any) -> dict[str, Any]:
     answers = check_answers(questions, given)
     if sum(bool(answers.get(id)) for id in workflow.exclusive) > 1:
         raise BadAnswer(f"Give only one of {' and '.join(workflow.exclusive)}.")

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from langstage_lsp.protocol.forms import Question
+from langstage_lsp.protocol.forms import FormQuestion
 from langstage_lsp.workflows import inputs
 from langstage_lsp.workflows.workflow import MAX_INPUT_BYTES, Places, Task, Workflow
 from langstage_lsp.workspace.files import FileProblem
@@ -38,8 +38,8 @@ def reviews(fetch_ticket: list[str] | None) -> list[Workflow]:
             "Review Local Changes",
             "Review uncommitted changes, only the staged ones, or all since a base.",
             (
-                Question("staged", "boolean", "Only the staged changes", default=False),
-                Question("base", "text", "A branch or commit to compare with"),
+                FormQuestion("staged", "boolean", "Only the staged changes", default=False),
+                FormQuestion("base", "text", "A branch or commit to compare with"),
             ),
             _code,
             exclusive=("staged", "base"),
@@ -48,7 +48,7 @@ def reviews(fetch_ticket: list[str] | None) -> list[Workflow]:
             "pr-review",
             "Review Pull Request",
             "Review a GitHub pull request, without checking it out.",
-            (Question("pr", "text", "The pull request's number or URL", required=True),),
+            (FormQuestion("pr", "text", "The pull request's number or URL", required=True),),
             _pull_request,
             positional="pr",
         ),
@@ -56,7 +56,7 @@ def reviews(fetch_ticket: list[str] | None) -> list[Workflow]:
             "ticket-review",
             "Review Ticket",
             "Check a ticket against the project before work on it starts.",
-            (Question("ticket", "text", "The ticket's text, file or id", required=True),),
+            (FormQuestion("ticket", "text", "The ticket's text, file or id", required=True),),
             partial(_ticket, fetch_ticket),
             positional="ticket",
         ),
@@ -64,7 +64,7 @@ def reviews(fetch_ticket: list[str] | None) -> list[Workflow]:
             "plan-review",
             "Review Plan",
             "Check a written plan against the project.",
-            (Question("file", "text", "The plan's file", required=True),),
+            (FormQuestion("file", "text", "The plan's file", required=True),),
             _plan,
             positional="file",
         ),

@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import frozen
 
-from langstage_lsp.protocol.forms import Question
+from langstage_lsp.protocol.forms import FormQuestion
 
 MAX_INPUT_BYTES = 64 * 2**20
 
@@ -47,11 +47,11 @@ class Workflow:
     name: str
     title: str
     description: str
-    parameters: tuple[Question, ...] = ()
+    parameters: tuple[FormQuestion, ...] = ()
     gather: Gather | None = None
     positional: str | None = None
     exclusive: tuple[str, ...] = ()
 
 
-def flag(parameter: Question) -> str:
+def flag(parameter: FormQuestion) -> str:
     return f"--{parameter.id.replace('_', '-')}"

@@ -203,7 +203,7 @@ export interface ActionRequest {
   rule?: string;
 }
 
-export interface Question {
+export interface FormQuestion {
   id: string;
   kind: "single_choice" | "multi_choice" | "text" | "number" | "boolean";
   label?: string;
@@ -218,7 +218,7 @@ export interface CodeBlock {
 }
 
 export interface Form {
-  questions: Question[];
+  questions: FormQuestion[];
   title?: string;
   severity?: string;
   markdown?: string;
@@ -398,7 +398,7 @@ export interface Workflow {
   name: string;
   title: string;
   description: string;
-  parameters: Question[];
+  parameters: FormQuestion[];
 }
 
 export interface WorkflowsResult {

@@ -11,7 +11,7 @@ from langstage_lsp.cli.output.cards import Subject
 from langstage_lsp.cli.output.view import View
 from langstage_lsp.conversations.answers import BadAnswer, check_answers, from_text
 from langstage_lsp.display import as_json
-from langstage_lsp.protocol.forms import Form, Question
+from langstage_lsp.protocol.forms import Form, FormQuestion
 from langstage_lsp.protocol.frames import Interrupt
 from langstage_lsp.protocol.inputs import Decision
 
@@ -116,7 +116,7 @@ class Asker:
         return line
 
 
-def _whole_form(subject: Subject, question: Question, line: str) -> Decision | None:
+def _whole_form(subject: Subject, question: FormQuestion, line: str) -> Decision | None:
     """A line can decline a form, or answer all of it at once."""
     number, verb, rest = verbs.split(line)
     declines = line.strip() == "reject" and "reject" not in (question.options or ())
@@ -126,7 +126,7 @@ def _whole_form(subject: Subject, question: Question, line: str) -> Decision | N
     return None
 
 
-def _meaning(question: Question, line: str) -> Any:
+def _meaning(question: FormQuestion, line: str) -> Any:
     """An option can be picked by its number, unless that is itself an option."""
     options = question.options or []
     numbered = {str(n): option for n, option in enumerate(options, 1)} | {o: o for o in options}

@@ -3,7 +3,7 @@
 from langstage_lsp.cli.output.text import exact
 from langstage_lsp.cli.output.view import MARKDOWN, Line, View
 from langstage_lsp.display import as_text, as_typed
-from langstage_lsp.protocol.forms import Form, Question
+from langstage_lsp.protocol.forms import Form, FormQuestion
 from langstage_lsp.protocol.frames import ActionRequest, Interrupt
 
 _TITLE = "bold yellow"
@@ -37,7 +37,7 @@ def draw(view: View, interrupts: list[Interrupt]) -> None:
         view.show([Line(exact(text), style) for text, style in (title, *body, verbs)], card=True)
 
 
-def field(question: Question) -> list[Line]:
+def field(question: FormQuestion) -> list[Line]:
     hints = [
         _KINDS.get(question.kind),
         question.default is not None and f"Enter for {as_typed(question.default)}",

@@ -9,14 +9,14 @@ from attrs import evolve
 from langstage_lsp.conversations.answers import BadAnswer, check_answers
 from langstage_lsp.display import as_json
 from langstage_lsp.protocol import frames as f
-from langstage_lsp.protocol.forms import CodeBlock, Form, Question
+from langstage_lsp.protocol.forms import CodeBlock, Form, FormQuestion
 from langstage_lsp.protocol.inputs import Decision
 from langstage_lsp.runs import messages as m
 from langstage_lsp.workflows.passes import final_reply
 
 _PIECE = 2**18  # characters, which stay within a line's limit however they are escaped
-_DECISION = Question("decision", "single_choice", "Decision", ["approve", "deny"], True, "deny")
-_ANSWER = Question("answer", "text", "Or an answer")
+_DECISION = FormQuestion("decision", "single_choice", "Decision", ["approve", "deny"], True, "deny")
+_ANSWER = FormQuestion("answer", "text", "Or an answer")
 
 
 class PlainEditor:

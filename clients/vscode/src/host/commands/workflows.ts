@@ -1,7 +1,7 @@
 // Guided commands. The server lists the workflows and builds their command lines; this asks the
 // questions and opens the terminal.
 import * as vscode from "vscode";
-import type { CommandParams, Question } from "../../protocol";
+import type { CommandParams, FormQuestion } from "../../protocol";
 import type { Conversations } from "../conversations";
 import { currentSelection } from "../editor/documents";
 import { plain, showError } from "../notices";
@@ -11,7 +11,7 @@ import type { Server } from "../server/server";
 const DISMISSED = Symbol("dismissed");
 const CONNECT_MS = 60_000;
 
-async function ask(title: string, question: Question, prefill?: string): Promise<unknown> {
+async function ask(title: string, question: FormQuestion, prefill?: string): Promise<unknown> {
   const { kind, required, default: preset } = question;
   const label = plain(question.label ?? question.id);
   const common = { title, ignoreFocusOut: true };

@@ -1,6 +1,6 @@
 // A form interrupt, drawn inline. The server checks the answers.
 import { useId } from "preact/hooks";
-import type { Form, Interrupt, Question } from "../../protocol";
+import type { Form, FormQuestion, Interrupt } from "../../protocol";
 import { Button } from "../common/controls";
 import { choose } from "./decisions";
 import { kept } from "./kept";
@@ -20,7 +20,7 @@ export function FormBody({ form }: { form: Form }) {
 }
 
 interface FieldProps {
-  question: Question;
+  question: FormQuestion;
   value: unknown;
   onChange(value: unknown): void;
   onSubmit(): void;
@@ -75,7 +75,7 @@ function Input({ question, value, onChange, onSubmit }: FieldProps) {
 }
 
 /** Text that is not a number goes as it is, so that the server's refusal names it. */
-function answerTo({ kind }: Question, value: unknown): unknown {
+function answerTo({ kind }: FormQuestion, value: unknown): unknown {
   if (typeof value !== "string" || (kind !== "text" && kind !== "number")) return value;
   if (!value.trim()) return undefined;
   return kind === "number" && Number.isFinite(Number(value)) ? Number(value) : value;
