@@ -16,10 +16,9 @@ class Process(asyncio.SubprocessProtocol):
 
     def __init__(self) -> None:
         loop = asyncio.get_running_loop()
-        self.on_line: Callable[[bytes], None] = lambda _: None
+        self.on_data: Callable[[bytes], None] = lambda _: None
         self.exited: asyncio.Future[int] = loop.create_future()
         self.drained: asyncio.Future[None] = loop.create_future()
-        self._pieces: list[bytes] = []
         self._guard: subprocess.Popen[bytes] | None = None
 
     @classmethod
@@ -61,11 +60,7 @@ class Process(asyncio.SubprocessProtocol):
                 self._guard.kill()
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
-        *ended, rest = data.split(b"\n")
-        for last_piece in ended:
-            pieces, self._pieces = self._pieces, []
-            self.on_line(b"".join([*pieces, last_piece]))
-        self._pieces.append(rest)
+        self.on_data(data)
 
     def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
         if fd == 1:

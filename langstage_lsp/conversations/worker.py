@@ -35,9 +35,10 @@ class Worker:
         self._numbers = itertools.count(1)
         self._runs: dict[int, Listener] = {}
         self._children = Children()
+        self._lines = pipe.Lines()
         self._why_ended: str | None = None
         self.ended = background(self._mourn())
-        process.on_line = self._receive
+        process.on_data = self._read
         self.send(load)
 
     @property
@@ -64,6 +65,10 @@ class Worker:
         self._process.close_input()
         patience = _CLOSE_SECONDS if self.loaded.done() else 0
         asyncio.get_running_loop().call_later(patience, self.kill, self._why_ended)
+
+    def _read(self, data: bytes) -> None:
+        for line in self._lines.feed(data):
+            self._receive(line)
 
     def _receive(self, line: bytes) -> None:
         try:

@@ -191,3 +191,17 @@ ToFront = Imported | Spawned | Loaded | Began | Output | Done | Call | Reply
 
 def line(message: ToWorker | ToFront) -> bytes:
     return dumps(message).encode() + b"\n"
+
+
+class Lines:
+    """Puts lines together again from the pieces that a pipe gives."""
+
+    def __init__(self) -> None:
+        self._pieces: list[bytes] = []
+
+    def feed(self, data: bytes) -> list[bytes]:
+        *lines, rest = data.split(b"\n")
+        if lines:
+            lines[0], self._pieces = b"".join([*self._pieces, lines[0]]), []
+        self._pieces.append(rest)
+        return lines

@@ -5,7 +5,7 @@ import atexit
 import sys
 import traceback
 
-from langstage_lsp.startup import importing
+from langstage_lsp.startup import importing, without_its_package
 from langstage_lsp.worker.channel import Channel
 from langstage_lsp.worker.loop import new_loop
 
@@ -13,8 +13,13 @@ from langstage_lsp.worker.loop import new_loop
 def main(channel: Channel) -> None:
     with importing(without=("httpx._main",)):  # httpx's command line
         # Done before the front names the agent, and before the workspace could shadow anything.
-        from langstage_lsp.worker.graph import sync_middleware
-        from langstage_lsp.worker.service import Service
+        # LangChain takes one type from each of these, and their packages are a fifth of the start.
+        with (
+            without_its_package("langgraph_sdk.auth.types"),
+            without_its_package("langsmith.types.run_select_field"),
+        ):
+            from langstage_lsp.worker.graph import sync_middleware
+            from langstage_lsp.worker.service import Service
 
         sync_middleware.allow()
         loop = new_loop()

@@ -30,10 +30,10 @@ class Service:
         self._calls = Calls(channel.send, methods)
         front.connect(self._calls, loop)
         track_work(loop, on_child=lambda pid: channel.send(pipe.Spawned(pid)))
-        channel.receiver = lambda message: loop.call_soon_threadsafe(self._receive, message)
 
     def load(self, load: pipe.Load) -> None:
         """Runs outside the loop, since a module may call `asyncio.run` as it is imported."""
+        self._channel.listen(self._loop, self._receive)
         front.load = load
         own_files = OwnFiles(self._channel.send)
         try:

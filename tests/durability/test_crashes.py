@@ -1,8 +1,9 @@
 """Whichever process dies, nothing is lost, nothing runs twice, and the next message works."""
 
+import psutil
 import pytest
 
-from tests.support.waiting import until
+from tests.support.waiting import alive, until
 
 
 @pytest.mark.parametrize("tool", ["raises", "sys_exit", "os_exit", "os_abort"])
@@ -60,3 +61,16 @@ def test_a_crash_loop_backs_off_and_says_why(launch, workspace):
     until(lambda: "times in a row" in host.status.get("error", {}).get("message", ""))
     (workspace / "flaky.py").write_text(source)
     assert host.send("fixed").text == "fixed"
+
+
+@pytest.mark.parametrize(("tool", "guarded"), [("hogs", True), ("blocks", False)])
+def test_a_killed_server_leaves_no_process_even_if_the_agent_is_stuck(launch, ran, tool, guarded):
+    host = launch("stubborn.py:graph")
+    host.begin(tool)
+    until(ran)
+    everything = host.processes()
+    if not guarded:
+        (guard,) = set(psutil.Process(host.process.pid).children()) - {host.worker()}
+        guard.kill()
+    host.process.kill()
+    until(lambda: not any(map(alive, everything)))

@@ -211,3 +211,7 @@ def test_files_named_like_modules_break_nothing(launch, workspace):
 
 def test_the_agent_finds_its_workspace_in_the_environment(launch, workspace):
     assert launch("configured.py:by_environment").send("where?").text == str(workspace.resolve())
+
+
+def test_packages_that_are_left_out_of_the_start_import_whole_later(launch):
+    assert launch("late_imports.py:graph").send("hi").text == "BaseUser get_client create_run"

@@ -71,6 +71,11 @@ def spawns():
     subprocess.run(SLEEPER, start_new_session=True)
 
 
+async def blocks():
+    """The same, with the loop blocked."""
+    spawns()
+
+
 async def spawns_async():
     """Wait for a child without a thread."""
     await (await asyncio.create_subprocess_exec(*SLEEPER)).wait()
@@ -116,6 +121,7 @@ graph = obedient(
     thinks,
     hogs,
     spawns,
+    blocks,
     spawns_async,
     shells,
     pools,
