@@ -28,7 +28,7 @@ async def measure():
 
     await turn("hello", "warm")
     short = [await turn("hello", f"short{n}") for n in range(50)]
-    long = [await turn("tokens 5000", f"long{n}") for n in range(5)]
+    long = [await turn("tokens 5000", f"long{n}") for n in range(9)]
     deep = [await turn(prompt, "deep") for prompt in kilobyte_prompts(205)]
     together = await asyncio.gather(*(turn("nap", f"nap{n}") for n in range(8)))
     return {

@@ -49,7 +49,7 @@ def measure(kind, command):
         first = finished(host.begin("hello", "warm"))
         short = [finished(host.begin("hello", f"short{n}")) for n in range(50)]
         memory = bench.resident_mb(host)
-        long = [finished(host.begin("tokens 5000", f"long{n}")) for n in range(5)]
+        long = [finished(host.begin("tokens 5000", f"long{n}")) for n in range(9)]
         assert all(turn.text.count("word") == 5000 for turn in long)
         began = time.perf_counter()
         naps = [host.begin("nap", f"nap{n}") for n in range(8)]
@@ -80,7 +80,7 @@ def medians(rounds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--chart", type=Path)
     arguments = parser.parse_args()
     compileall.compile_dir(ROOT / "langstage_lsp", quiet=1)  # as pip does for the peer
