@@ -87,6 +87,10 @@ class Editor:
         """Neovim handles pending keys before the next request."""
         self.nvim.input(keys)
 
+    def press_stop(self):
+        """As input, Ctrl-C becomes an interrupt if it comes just as Neovim is busy elsewhere."""
+        self.nvim.feedkeys("\x03", "t", False)
+
     def until(self, condition, pause=0.02):
         deadline = time.monotonic() + TIMEOUT
         while not (result := condition()):

@@ -198,7 +198,7 @@ def test_stop_and_steer(editor):
     editor.sees("hold (running)")
     editor.keys("too late<C-s>and more<Esc>")
     editor.sees("Next: too late")
-    editor.keys("<C-c>")
+    editor.press_stop()
     editor.settles("· Stopped")
     assert "✗ hold (failed" in editor.chat()
     assert editor.draft() == "and more\ntoo late"

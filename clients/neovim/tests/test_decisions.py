@@ -78,7 +78,7 @@ def test_guards(editor):
     assert "target: disk" in editor.screen()
     editor.keys("gr")
     editor.answer(None)
-    editor.keys("<C-c>")
+    editor.press_stop()
     editor.settles("┃ Not answered")
 
     editor.say("ticket", WAITING)
